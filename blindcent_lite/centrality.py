@@ -1,0 +1,53 @@
+"""The truth that the estimators aim at: eigenvector centrality of a known graph."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.linalg import ArpackNoConvergence, eigsh, spsolve
+
+from .graphs import Graph, labelled_adjacency
+
+DENSE_LIMIT = 2000
+
+
+def eigenvector_centrality(graph: Graph) -> pd.Series:
+    """Compute the leading eigenvector of a graph's adjacency matrix.
+
+    Parameters
+    ----------
+    graph : networkx graph, or dense or sparse matrix of shape (nodes, nodes)
+        Connected and undirected. Edge weights are used, and must not be negative.
+
+    Returns
+    -------
+    Series of shape (nodes,)
+        Of unit length and without negative entries, in node order.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> eigenvector_centrality(nx.path_graph(3)).round(3).tolist()
+    [0.5, 0.707, 0.5]
+    """
+    matrix, labels = labelled_adjacency(graph)
+    value, vector = _leading_pair(matrix)
+    # Rounding swamps tiny entries, so solve their rows of A u = λ u given the large ones.
+    tiny = vector < 1e-8 * vector.max()
+    if tiny.any():
+        system = value * sparse.eye_array(tiny.sum()) - matrix[tiny][:, tiny]
+        vector[tiny] = np.abs(spsolve(system.tocsc(), matrix[tiny][:, ~tiny] @ vector[~tiny]))
+    return pd.Series(vector / np.linalg.norm(vector), index=labels, name="centrality")
+
+
+def _leading_pair(matrix: sparse.csr_array) -> tuple[float, np.ndarray]:
+    ones = np.ones(matrix.shape[0])
+    if len(ones) <= DENSE_LIMIT:
+        values, vectors = np.linalg.eigh(matrix.toarray())
+        # Twin clusters joined by a long path tie to rounding error; weigh them evenly.
+        leading = vectors[:, values >= values[-1] * (1 - 1e-11)]
+        return values[-1], np.abs(leading @ (ones @ leading))
+    try:
+        values, vectors = eigsh(matrix, k=1, which="LA", v0=ones, maxiter=100)
+    except ArpackNoConvergence:  # a tiny gap, as on a long path: invert just above the spectrum
+        values, vectors = eigsh(matrix, k=1, sigma=(matrix @ ones).max() * (1 + 1e-9), v0=ones)
+    return values[0], np.abs(vectors[:, 0])

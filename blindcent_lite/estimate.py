@@ -1,0 +1,56 @@
+"""What every estimator returns."""
+
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from .metrics import ranks
+
+ROWS_SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate:
+    """An estimate of eigenvector centrality. It shows as a table of the leading nodes.
+
+    Attributes
+    ----------
+    centrality : Series of shape (nodes,)
+        In column order, of unit length, with a positive sum.
+    method : str
+    """
+
+    centrality: pd.Series
+    method: str
+
+    def table(self) -> pd.DataFrame:
+        """Return every node's rank and centrality, most central first."""
+        rank = ranks(self.centrality.to_numpy(), "min")
+        table = pd.DataFrame({"rank": rank, "centrality": self.centrality})
+        return table.sort_values("rank", kind="stable")
+
+    def notes(self) -> list[str]:
+        """Return what a reader should know before trusting the table."""
+        return []
+
+    def _heading(self) -> list[str]:
+        nodes = len(self.centrality)
+        return [f"{self.method}: top {min(nodes, ROWS_SHOWN)} of {nodes} nodes", *self.notes()]
+
+    def __repr__(self) -> str:
+        rows = self.table().head(ROWS_SHOWN).to_string(float_format="{:.3f}".format)
+        return "\n".join([*self._heading(), rows])
+
+    def _repr_html_(self) -> str:
+        heading = "<br>".join(escape(line) for line in self._heading())
+        rows = self.table().head(ROWS_SHOWN).to_html(float_format="{:.3f}".format, border=0)
+        # The classes stop MathJax from reading dollar signs in node names as formulas.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{heading}</p>{rows}</div>'
+
+
+def as_centrality(vector: np.ndarray, labels: pd.Index) -> pd.Series:
+    """Label a direction, and give it unit length and a positive sum."""
+    scale = np.linalg.norm(vector) * (-1 if vector.sum() < 0 else 1)
+    return pd.Series(vector / scale, index=labels, name="centrality")

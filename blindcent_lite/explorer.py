@@ -1,0 +1,188 @@
+"""One definition of an interactive figure, for a live kernel and for a static page."""
+
+from __future__ import annotations
+
+import inspect
+import io
+import itertools
+import json
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from importlib.resources import files
+from math import prod
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
+
+from .notebook import is_building_site
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_FRAMES = 200
+SCREEN_DPI, PRINT_DPI = 130, 200
+
+
+def explore(draw: Callable[..., Figure], **values: Iterable[Any]) -> Explorer:
+    """Show a figure with one slider for each keyword.
+
+    Under a kernel the sliders are ipywidgets. While the book builds, every combination is drawn
+    in advance, so that the sliders also work on the static page.
+
+    Parameters
+    ----------
+    draw : function
+        Takes one argument for each slider and returns a matplotlib figure. Its defaults are the
+        sliders' starting positions, and its docstring is the figure's alt text. If it uses random
+        numbers it should seed its own generator.
+    **values : iterable
+        The stops of each slider.
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> def draw(power=2):
+    ...     '''A power of x between 0 and 1.'''
+    ...     figure, axes = plt.subplots()
+    ...     axes.plot([(x / 20) ** power for x in range(21)])
+    ...     return figure
+    >>> explore(draw, power=[1, 2, 3])
+    <Explorer: power = 1 | 2 | 3>
+    """
+    return Explorer(draw, {name: list(stops) for name, stops in values.items()})
+
+
+class Explorer:
+    """A figure with sliders. Leave it as a cell's last expression to show it."""
+
+    def __init__(self, draw: Callable[..., Figure], values: dict[str, list[Any]]) -> None:
+        if not values or not all(values.values()):
+            raise ValueError("An explorer needs at least one slider, and each needs a value.")
+        signature = inspect.signature(draw)
+        try:
+            signature.bind(**values)
+        except TypeError as error:
+            raise ValueError(f"The sliders do not match the drawing function: {error}.") from None
+        defaults = signature.bind_partial()
+        defaults.apply_defaults()
+        self.draw, self.values = draw, values
+        self.labels = {name: [_label(stop) for stop in stops] for name, stops in values.items()}
+        self.description = " ".join((inspect.getdoc(draw) or "A figure with sliders.").split())
+        self.start = tuple(
+            next(
+                (i for i, stop in enumerate(stops) if _same(stop, defaults.arguments.get(name))), 0
+            )
+            for name, stops in values.items()
+        )
+
+    def frame(self, position: Sequence[int], dpi: int = SCREEN_DPI) -> bytes:
+        """Draw the figure with each slider at the given stop, and return it as a PNG."""
+        import matplotlib.pyplot as plt
+        from PIL import Image
+
+        stops = zip(self.values.items(), position, strict=True)
+        figure = self.draw(**{name: options[index] for (name, options), index in stops})
+        if not isinstance(figure, plt.Figure):
+            raise ValueError(f"The drawing function must return a figure; got {figure!r}.")
+        plt.close(figure)
+        figure.set_dpi(dpi)
+        image = _render(figure)
+        # A palette makes frames several times smaller, and a page holds dozens of them.
+        palette = image.quantize(256, method=Image.Quantize.FASTOCTREE)
+        colours = palette.getpalette() or []
+        palette.putpalette([255 if level > 251 else level for level in colours])  # keep white white
+        buffer = io.BytesIO()
+        palette.save(buffer, format="png")
+        return buffer.getvalue()
+
+    def widget(self) -> Any:
+        """Return live ipywidgets sliders above an image that follows them."""
+        import ipywidgets as widgets
+
+        sliders = [
+            widgets.SelectionSlider(
+                options=[(label, index) for index, label in enumerate(labels)],
+                value=start,
+                description=name.replace("_", " "),
+                continuous_update=False,
+                style={"description_width": "9em"},
+                layout={"width": "36em", "max_width": "95%"},
+            )
+            for (name, labels), start in zip(self.labels.items(), self.start, strict=True)
+        ]
+        image = widgets.Image(
+            value=self.frame(self.start),
+            tooltip=self.description,
+            layout={"width": "760px", "max_width": "100%"},
+        )
+
+        def redraw(_change: object) -> None:
+            image.value = self.frame([slider.value for slider in sliders])
+
+        for slider in sliders:
+            slider.observe(redraw, "value")
+        return widgets.VBox([*sliders, image])
+
+    def html(self) -> str:
+        """Return self-contained HTML: range inputs over every frame, drawn in advance."""
+        sizes = [len(stops) for stops in self.values.values()]
+        if prod(sizes) > MAX_FRAMES:
+            raise ValueError(
+                f"These sliders make {prod(sizes)} frames, and a page holds at most {MAX_FRAMES}."
+            )
+        frames = {
+            ",".join(map(str, position)): b64encode(self.frame(position)).decode()
+            for position in itertools.product(*map(range, sizes))
+        }
+        sliders = "".join(
+            f"<label><span>{escape(name.replace('_', ' '))}</span>"
+            f'<input type="range" min="0" max="{len(labels) - 1}" value="{start}" '
+            f'autocomplete="off" data-labels="{escape(json.dumps(labels))}">'
+            f"<output>{escape(labels[start])}</output></label>"
+            for (name, labels), start in zip(self.labels.items(), self.start, strict=True)
+        )
+        first = frames[",".join(map(str, self.start))]
+        script = files(__package__).joinpath("explorer.js").read_text(encoding="utf-8")
+        return (
+            f'<div class="explorer tex2jax_ignore mathjax_ignore">{sliders}'
+            f'<img alt="{escape(self.description)}" src="data:image/png;base64,{first}">'
+            f'<script type="application/json">{json.dumps(frames)}</script>'
+            f"<script>{script}</script></div>"
+        )
+
+    def __repr__(self) -> str:
+        sliders = (f"{name} = {' | '.join(labels)}" for name, labels in self.labels.items())
+        return f"<Explorer: {'; '.join(sliders)}>"
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        if is_building_site():
+            still = b64encode(self.frame(self.start, PRINT_DPI)).decode()
+            bundle = {"text/html": self.html(), "image/png": still}
+        else:
+            bundle = self.widget()._repr_mimebundle_()
+        display(bundle | {"text/plain": repr(self)}, raw=True)
+
+
+def _render(figure: Figure) -> Any:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba())).convert(
+        "RGB"
+    )
+
+
+def _same(stop: Any, default: Any) -> bool:
+    return stop is default or (isinstance(stop, str | Real) and stop == default)
+
+
+def _label(stop: Any) -> str:
+    if isinstance(stop, bool):
+        return "yes" if stop else "no"
+    if isinstance(stop, Integral):
+        return f"{int(stop):,}"
+    return f"{float(stop):.4g}" if isinstance(stop, Real) else getattr(stop, "__name__", str(stop))

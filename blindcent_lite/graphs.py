@@ -1,0 +1,125 @@
+"""Connected graphs to experiment on, and the adjacency matrix of any graph."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+Seed: TypeAlias = int | np.random.Generator | None
+Graph: TypeAlias = Any  # a networkx graph, or a dense or sparse adjacency matrix
+
+MAX_DRAWS = 1000
+
+
+def erdos_renyi(nodes: int, probability: float, *, rng: Seed = None) -> nx.Graph:
+    """Draw a connected graph in which each pair is joined with the given probability."""
+    return _connected(lambda seed: nx.gnp_random_graph(nodes, probability, seed=seed), rng)
+
+
+def watts_strogatz(nodes: int, neighbours: int, rewiring: float, *, rng: Seed = None) -> nx.Graph:
+    """Draw a connected ring of nodes, each joined to its nearest `neighbours`, then rewired.
+
+    Each edge has one end moved to a random node with probability `rewiring`.
+    """
+    return _connected(lambda seed: nx.watts_strogatz_graph(nodes, neighbours, rewiring, seed), rng)
+
+
+def barabasi_albert(nodes: int, links: int, *, rng: Seed = None) -> nx.Graph:
+    """Draw a graph with hubs: each new node adds `links` edges, favouring well-linked nodes."""
+    return _connected(lambda seed: nx.barabasi_albert_graph(nodes, links, seed=seed), rng)
+
+
+def core_periphery(nodes: int = 100, core: int = 10, *, rng: Seed = None) -> nx.Graph:
+    """Draw a connected graph whose first `core` nodes form a clique.
+
+    A core node meets a peripheral one with probability 0.2, and two peripheral nodes meet with
+    probability 0.05.
+    """
+    if not 0 < core < nodes:
+        raise ValueError(f"The core needs between 1 and {nodes - 1} nodes; got {core}.")
+    sizes, probabilities = [core, nodes - core], [[1, 0.2], [0.2, 0.05]]
+    return _connected(lambda seed: nx.stochastic_block_model(sizes, probabilities, seed=seed), rng)
+
+
+def karate_club() -> nx.Graph:
+    """Return Zachary's karate club from networkx, without its edge weights.
+
+    Node 0 is the instructor and node 33 the club's president.
+    """
+    club = nx.empty_graph(34)
+    club.add_edges_from(nx.karate_club_graph().edges)
+    return club
+
+
+def adjacency(graph: Graph) -> np.ndarray:
+    """Return the dense adjacency matrix, shape (nodes, nodes), with edge weights."""
+    return labelled_adjacency(graph)[0].toarray()
+
+
+def labelled_adjacency(graph: Graph) -> tuple[sparse.csr_array, pd.Index]:
+    """Return the sparse adjacency matrix and the node labels.
+
+    Raises
+    ------
+    ValueError
+        If the graph is empty, directed, negatively weighted or disconnected.
+    """
+    matrix, labels = _to_sparse(graph)
+    matrix.eliminate_zeros()
+    edges = matrix.tocoo()
+
+    def first_edge(among: sparse.coo_array, chosen: np.ndarray) -> str:
+        row, column = labels[[among.row[chosen][0], among.col[chosen][0]]].tolist()
+        return f"{row!r} and {column!r}"
+
+    if (unusable := ~np.isfinite(edges.data)).any():
+        raise ValueError(f"The weight between {first_edge(edges, unusable)} is not finite.")
+    if (negative := edges.data < 0).any():
+        raise ValueError(f"The graph has a negative weight between {first_edge(edges, negative)}.")
+    skew = abs(matrix - matrix.T).tocoo()
+    if (uneven := skew.data > 1e-10 * edges.data.max(initial=0)).any():
+        raise ValueError(
+            f"The graph is directed: the weight between {first_edge(skew, uneven)} depends on "
+            "the direction. Make the matrix symmetric first."
+        )
+    count, component = connected_components(matrix, directed=False)
+    if count > 1:
+        first, other = labels[[0, np.argmax(component != component[0])]].tolist()
+        raise ValueError(
+            f"The graph is disconnected: it has {count} components, and no path joins "
+            f"{first!r} to {other!r}. Take one component at a time."
+        )
+    return matrix, labels
+
+
+def _to_sparse(graph: Graph) -> tuple[sparse.csr_array, pd.Index]:
+    if isinstance(graph, nx.Graph):
+        if graph.is_directed():
+            raise ValueError("The graph is directed. Convert it with `to_undirected()` first.")
+        if len(graph) == 0:
+            raise ValueError("The graph has no nodes.")
+        labels = pd.Index(list(graph), tupleize_cols=False)
+        return nx.to_scipy_sparse_array(graph, dtype=float, format="csr"), labels
+    shape = np.shape(graph)
+    if len(shape) != 2 or shape[0] != shape[1] or shape[0] == 0:
+        raise ValueError(f"An adjacency matrix must be square and not empty; got shape {shape}.")
+    labels = pd.RangeIndex(shape[0])
+    if isinstance(graph, pd.DataFrame):
+        labels = graph.columns
+        if labels.is_unique and set(graph.index) == set(labels):
+            graph = graph.loc[labels]
+    matrix = graph if sparse.issparse(graph) else np.asarray(graph, dtype=float)
+    return sparse.csr_array(matrix, dtype=float, copy=True), labels
+
+
+def _connected(draw: Callable[[int], nx.Graph], rng: Seed) -> nx.Graph:
+    generator = np.random.default_rng(rng)
+    for _ in range(MAX_DRAWS):
+        graph = draw(int(generator.integers(2**31)))
+        if nx.is_connected(graph):
+            return graph
+    raise ValueError(f"All {MAX_DRAWS} draws were disconnected. Ask for a denser graph.")

@@ -1,0 +1,181 @@
+"""The estimators that choose one eigenvector of the sample covariance: PCA and cone selection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .checks import Table, as_table
+from .estimate import Estimate, as_centrality
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SpectralEstimate(Estimate):
+    """An `Estimate` that is one eigenvector of the sample covariance.
+
+    Attributes
+    ----------
+    spectrum : ndarray of shape (candidates,)
+        The covariance eigenvalues, largest first. An arbitrary null space is left out.
+    scores : ndarray of shape (candidates,)
+        The cone score of each one's eigenvector.
+    position : int
+        Which was chosen: 0 is the top of the spectrum.
+    """
+
+    spectrum: np.ndarray
+    scores: np.ndarray
+    position: int
+
+    def notes(self) -> list[str]:
+        """Say which eigenvector was chosen, and how near to the cone it lies."""
+        return [
+            f"Eigenvector {self.position + 1} of {len(self.scores)}, "
+            f"with cone score {self.scores[self.position]:.3f}."
+        ]
+
+
+def pca_centrality(signals: Table) -> SpectralEstimate:
+    """Estimate centrality by the top eigenvector of the sample covariance.
+
+    This is right when white noise passes through a low-pass filter and all nodes share units.
+
+    Parameters
+    ----------
+    signals : array or DataFrame of shape (samples, nodes)
+
+    Raises
+    ------
+    ValueError
+        For a constant column, a gap, text, or fewer than three samples.
+
+    Examples
+    --------
+    >>> from blindcent_lite import filters, graphs, simulation
+    >>> signals = simulation.simulate(graphs.karate_club(), filters.squared, 5000, rng=0)
+    >>> sorted(pca_centrality(signals).table().index[:2])
+    [0, 33]
+    """
+    table = _as_signals(signals)
+    spectrum, vectors = covariance_spectrum(table.to_numpy())
+    centrality = as_centrality(vectors[:, 0], table.columns)
+    return SpectralEstimate(centrality, "PCA", spectrum, cone_scores(vectors), 0)
+
+
+def cone_centrality(signals: Table) -> SpectralEstimate:
+    """Estimate centrality by the covariance eigenvector nearest to having a single sign.
+
+    This is Algorithm 1 of Roddenberry and Segarra. It needs white excitation and shared units,
+    but the filter need not be low-pass.
+
+    Parameters
+    ----------
+    signals : array or DataFrame of shape (samples, nodes)
+
+    Raises
+    ------
+    ValueError
+        For a constant column, a gap, text, or fewer than three samples. Also for the artefacts
+        that would otherwise win: centred rows, a total column, and a column whose scale makes it
+        an eigenvector on its own.
+
+    Examples
+    --------
+    >>> from blindcent_lite import filters, graphs, simulation
+    >>> club = graphs.karate_club()
+    >>> signals = simulation.simulate(club, filters.squared_high_pass, 200, rng=0)
+    >>> estimate = cone_centrality(signals)
+    >>> estimate.position, int(estimate.centrality.idxmax())
+    (33, 33)
+    """
+    table = _as_signals(signals)
+    centred = _centre(table.to_numpy())
+    spectrum, vectors = _centred_spectrum(centred)
+    scores = cone_scores(vectors)
+    position = int(scores.argmax())
+    centrality = as_centrality(vectors[:, position], table.columns)
+    _refuse_artefacts(centred, centrality)
+    return SpectralEstimate(centrality, "Cone selection", spectrum, scores, position)
+
+
+def cone_scores(vectors: np.ndarray) -> np.ndarray:
+    """Return the cosine between each column and its projection on the cone of one-signed vectors.
+
+    Scores run from 1/√2, for evenly mixed signs, to 1, for a single sign.
+    """
+    positive = np.maximum(vectors, 0)
+    share = np.einsum("i...,i...->...", positive, positive)
+    share = share / np.einsum("i...,i...->...", vectors, vectors)
+    return np.sqrt(np.maximum(share, 1 - share))
+
+
+def covariance_spectrum(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Decompose the sample covariance (divisor m) through the smaller of its two Gram matrices.
+
+    Returns
+    -------
+    spectrum : ndarray of shape (candidates,)
+        Largest first. A null space is left out, unless it has one dimension and is not merely
+        the result of having too few samples.
+    vectors : ndarray of shape (nodes, candidates)
+    """
+    return _centred_spectrum(_centre(np.asarray(signals, dtype=float)))
+
+
+def _as_signals(signals: Table) -> pd.DataFrame:
+    table = as_table(signals)
+    if table.shape[1] < 2:
+        raise ValueError("The signals have one column, and a network needs at least two nodes.")
+    return table
+
+
+def _centre(values: np.ndarray) -> np.ndarray:
+    return values - values.mean(axis=0)
+
+
+def _centred_spectrum(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    samples, nodes = centred.shape
+    gram = centred.T @ centred if samples >= nodes else centred @ centred.T
+    spectrum, vectors = np.linalg.eigh(gram)
+    spectrum, vectors = spectrum[::-1].clip(min=0), vectors[:, ::-1]
+    rank = min(samples - 1, int((spectrum > 1e-14 * spectrum[0]).sum()))
+    if samples < nodes:
+        return spectrum[:rank] / samples, centred.T @ (vectors[:, :rank] / spectrum[:rank] ** 0.5)
+    # At m = n centring alone makes a null vector. It counts only if it has one sign throughout,
+    # on so many nodes that this cannot be luck.
+    one_signed = nodes > 15 and abs(np.sign(vectors[:, -1]).sum()) == nodes
+    if rank == nodes - 1 and (samples > nodes or one_signed):
+        rank = nodes
+    return spectrum[:rank] / samples, vectors[:, :rank]
+
+
+def _refuse_artefacts(centred: np.ndarray, chosen: pd.Series) -> None:
+    nodes, labels = len(chosen), chosen.index.tolist()
+    totals = centred.sum(axis=1)
+    energy, total_energy = np.einsum("ij,ij->j", centred, centred), totals @ totals
+
+    # Rounding in a saved file blurs centred rows, so a flat winner gets a looser test.
+    flat = chosen.std() < 0.01 * chosen.mean()
+    if total_energy < (1e-3 if flat else 1e-10) * energy.sum():
+        raise ValueError(
+            "Every row has the same sum, as happens when rows are centred or turned into shares. "
+            "That makes the constant vector an eigenvector whatever the network, and hides the "
+            "centrality. Use the values from before that step."
+        )
+
+    # A column that is the sum of the others is half of the row total.
+    misfit = total_energy - 4 * (totals @ centred) + 4 * energy
+    if nodes > 2 and (is_total := misfit < 1e-4 * energy).any():
+        raise ValueError(
+            f"Column {labels[is_total.argmax()]!r} is the total of the others, not a node. Drop it."
+        )
+
+    # No node of a graph without loops holds more than half of the centrality's squared length.
+    peak = int(chosen.abs().argmax())
+    ratio = np.sqrt(energy[peak] / np.median(np.delete(energy, peak)))
+    if chosen.iloc[peak] ** 2 > 0.75 and not 0.5 < ratio < 2:
+        raise ValueError(
+            f"Column {labels[peak]!r} forms an eigenvector almost alone, which no centrality does. "
+            f"Its spread is {ratio:.2g} times the typical column's: is it in other units, or "
+            "faulty? Rescale or drop it, or use estimate_centrality, which ignores units."
+        )
