@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from blindcent_lite.notebook import is_live
+from .notebook import is_live
 
 
 def sweep(
