@@ -1,0 +1,232 @@
+"""Split a matrix into a low-rank part and a sparse part, by convex optimisation."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from .checks import Table, locate
+
+SOLVERS = ("proximal", "cvxpy")
+
+
+class ConvergenceError(RuntimeError):
+    """A solver stopped before it could certify its answer."""
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    """The answer of `decompose`.
+
+    Attributes
+    ----------
+    low_rank, sparse : ndarray or DataFrame, shape (n, k)
+        L and S, labelled if the matrix was.
+    objective : float
+        The value of the objective at L and S.
+    gap : float
+        The duality gap as a share of `objective`: no L and S do better by more than this share.
+    low_rank_weight, sparse_weight : float
+        The weights that were used.
+    """
+
+    low_rank: Table
+    sparse: Table
+    objective: float
+    gap: float
+    low_rank_weight: float
+    sparse_weight: float
+
+
+def decompose(
+    matrix: Table,
+    *,
+    low_rank_weight: float | None = None,
+    sparse_weight: float | None = None,
+    noise: float = 0.0,
+    solver: Literal["proximal", "cvxpy"] = "proximal",
+    tolerance: float = 1e-5,
+    max_steps: int = 20_000,
+) -> Decomposition:
+    r"""Split a matrix M into a low-rank part L, a sparse part S and a small remainder.
+
+    Minimises :math:`\|M - L - S\|_F^2 + \lambda_L \|L\|_* + \lambda_S \|S\|_1`.
+
+    Parameters
+    ----------
+    matrix : array or DataFrame, shape (n, k)
+    low_rank_weight, sparse_weight : float, optional
+        The positive weights :math:`\lambda_L` and :math:`\lambda_S`, in the units of `matrix`.
+        By default :math:`\lambda_S / 2` is the lower quartile of the sizes of the non-zero
+        entries, or `noise` if that is larger. :math:`\lambda_L` follows from the shape, lowered
+        if it would leave L = 0. Give one weight, and the other follows from the shape.
+    noise : float
+        The standard error of a typical entry, if known. Only the default weights use it.
+    solver : {"proximal", "cvxpy"}
+        Accelerated proximal gradient, or cvxpy with SCS, which is far slower.
+    tolerance : float
+        The largest duality gap to accept, as a share of the objective.
+    max_steps : int
+        The most iterations that the solver may take.
+
+    Returns
+    -------
+    Decomposition
+
+    Raises
+    ------
+    ConvergenceError
+        If the solver cannot bring the gap within `tolerance`.
+
+    Examples
+    --------
+    >>> matrix = np.ones((30, 20))
+    >>> matrix[4, 7] += 10
+    >>> parts = decompose(matrix)
+    >>> np.argwhere(parts.sparse).tolist(), int(np.linalg.matrix_rank(parts.low_rank))
+    ([[4, 7]], 1)
+    """
+    M = _as_matrix(matrix)
+    if solver not in SOLVERS:
+        raise ValueError(f"solver must be one of {SOLVERS}, got {solver!r}.")
+    if not 0 <= noise < np.inf:
+        raise ValueError(f"noise must be finite and not negative, got {noise}.")
+    for name, value in [
+        ("low_rank_weight", low_rank_weight),
+        ("sparse_weight", sparse_weight),
+        ("tolerance", tolerance),
+        ("max_steps", max_steps),
+    ]:
+        if value is not None and not 0 < value < np.inf:
+            raise ValueError(f"{name} must be positive and finite, got {value}.")
+    lam_L, lam_S = _weights(M, low_rank_weight, sparse_weight, noise)
+
+    L, S, objective, gap = np.zeros_like(M), np.zeros_like(M), 0.0, 0.0
+    if M.any():
+        # Solving in units of the largest entry makes the solvers blind to the user's units.
+        unit = float(np.abs(M).max())
+        solve = _solve_proximal if solver == "proximal" else _solve_cvxpy
+        L, objective, gap = solve(M / unit, lam_L / unit, lam_S / unit, tolerance, max_steps)
+        if not gap <= tolerance:
+            raise ConvergenceError(
+                f"The {solver} solver stopped with a duality gap of {gap:.1e}, above the "
+                f"tolerance of {tolerance:.1e}. Raise max_steps or tolerance, or use larger "
+                "weights: weights far below the entries of the matrix make the problem slow."
+            )
+        L, objective = L * unit, objective * unit * unit
+        S = M - L - np.clip(M - L, -lam_S / 2, lam_S / 2)
+    if isinstance(matrix, pd.DataFrame):
+        low_rank, sparse = (pd.DataFrame(part, matrix.index, matrix.columns) for part in (L, S))
+        return Decomposition(low_rank, sparse, objective, gap, lam_L, lam_S)
+    return Decomposition(L, S, objective, gap, lam_L, lam_S)
+
+
+def _as_matrix(matrix: Table) -> np.ndarray:
+    if np.iscomplexobj(matrix):
+        raise ValueError("The matrix must hold real numbers, got complex ones.")
+    try:
+        M = np.asarray(matrix, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"The matrix must be a dense table of numbers: {error}") from error
+    if M.ndim != 2 or M.size == 0:
+        raise ValueError(f"The matrix must have rows and columns, got shape {M.shape}.")
+    if not np.isfinite(M).all():
+        place = locate(pd.DataFrame(matrix), ~np.isfinite(M))
+        raise ValueError(f"The matrix has a gap or an infinite value in {place}.")
+    return M
+
+
+def _weights(
+    M: np.ndarray, lam_L: float | None, lam_S: float | None, noise: float
+) -> tuple[float, float]:
+    """Fill in the weights that were not given."""
+    # A rank-one L = s u qᵀ must keep |u_i q_j| below lam_S / lam_L. The usual 1/√n leaves a thin
+    # matrix no room for an uneven u, so always allow three times the entries of a flat u qᵀ.
+    ratio = max(1 / max(M.shape) ** 0.5, 3 / M.size**0.5)
+    if lam_L is not None:
+        return float(lam_L), float(lam_L * ratio if lam_S is None else lam_S)
+    if lam_S is not None:
+        return float(lam_S / ratio), float(lam_S)
+    if not M.any():
+        return 1.0, ratio  # any weights give L = S = 0
+
+    # The lower quartile is the size of an entry that S has not touched, even if S is half full.
+    sizes = np.abs(M)
+    level = max(float(np.quantile(sizes[sizes > 1e-10 * sizes.max()], 0.25)), noise)
+    # L = 0 exactly when lam_L reaches this ceiling.
+    ceiling = 2 * level * _spectral_norm(np.clip(M / level, -1, 1))
+    return min(2 * level / ratio, 0.9 * ceiling), 2 * level
+
+
+def _solve_proximal(
+    M: np.ndarray, lam_L: float, lam_S: float, tolerance: float, max_steps: int
+) -> tuple[np.ndarray, float, float]:
+    """Run accelerated proximal gradient on L alone; the best S for any L is known."""
+    L = ahead = np.zeros_like(M)
+    run = 0
+    for step in range(1, max_steps + 1):
+        previous = L
+        target = ahead + (M - ahead).clip(-lam_S / 2, lam_S / 2)
+        L, nuclear_norm = _shrink_singular_values(target, lam_L / 2)
+        if step % 5 == 0 or step == max_steps:  # the gap costs about as much as a step
+            objective, gap = _certify(M, L, nuclear_norm, 2 * (M - L), lam_L, lam_S)
+            if gap <= tolerance:
+                break
+        move = L - previous
+        run = 0 if np.vdot(ahead - L, move) > 0 else run + 1  # restart when heading uphill
+        ahead = L + run / (run + 3) * move
+    return L, objective, gap
+
+
+def _solve_cvxpy(
+    M: np.ndarray, lam_L: float, lam_S: float, tolerance: float, max_steps: int
+) -> tuple[np.ndarray, float, float]:
+    """Hand the problem to SCS, and hold its answer to the same test as our own."""
+    import cvxpy as cp
+
+    L, S, R = (cp.Variable(M.shape) for _ in range(3))
+    cost = cp.sum_squares(R) + lam_L * cp.normNuc(L) + lam_S * cp.sum(cp.abs(S))
+    problem = cp.Problem(cp.Minimize(cost), [M - L - S == R])
+    for accuracy in tolerance * 0.1 ** np.arange(6):  # SCS's own test is looser than the gap
+        problem.solve(solver=cp.SCS, eps=accuracy, max_iters=max_steps, warm_start=True)
+        if L.value is None:
+            raise ConvergenceError(f"cvxpy found no answer: it reports {problem.status!r}.")
+        prices = problem.constraints[0].dual_value
+        nuclear_norm = float(np.linalg.norm(L.value, "nuc"))
+        objective, gap = _certify(M, L.value, nuclear_norm, prices, lam_L, lam_S)
+        if gap <= tolerance or problem.status != cp.OPTIMAL:
+            break
+    return L.value, objective, gap
+
+
+def _certify(
+    M: np.ndarray, L: np.ndarray, nuclear_norm: float, G: np.ndarray, lam_L: float, lam_S: float
+) -> tuple[float, float]:
+    """Return the objective at L, and its relative gap to the dual bound from the guess G."""
+    R = (M - L).clip(-lam_S / 2, lam_S / 2)
+    objective = np.vdot(R, R) + lam_L * nuclear_norm + lam_S * np.abs(M - L - R).sum()
+    G = G.clip(-lam_S, lam_S)
+    G *= lam_L / max(lam_L, _spectral_norm(G))
+    bound = np.vdot(G, M) - np.vdot(G, G) / 4
+    return float(objective), max(float(1 - bound / objective), 0.0)
+
+
+def _shrink_singular_values(X: np.ndarray, amount: float) -> tuple[np.ndarray, float]:
+    """Lower each singular value by `amount`, stopping at 0; also return their new sum."""
+    if X.shape[0] < X.shape[1]:
+        shrunk, total = _shrink_singular_values(X.T, amount)
+        return shrunk.T, total
+    # The small matrix XᵀX is several times quicker than an SVD, but blurs tiny singular values.
+    squares, vectors = np.linalg.eigh(X.T @ X)
+    if amount**2 < 1e-8 * squares[-1]:
+        _, values, rows = np.linalg.svd(X, full_matrices=False)
+        squares, vectors = values**2, rows.T
+    kept = squares > amount**2
+    values, vectors = np.sqrt(squares[kept]), vectors[:, kept]
+    return (X @ (vectors * (1 - amount / values))) @ vectors.T, float((values - amount).sum())
+
+
+def _spectral_norm(X: np.ndarray) -> float:
+    gram = X.T @ X if X.shape[0] >= X.shape[1] else X @ X.T
+    return float(np.sqrt(np.linalg.eigvalsh(gram)[-1]))

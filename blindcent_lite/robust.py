@@ -1,0 +1,130 @@
+"""He and Wai's robust method: centrality from signals and the few drivers behind them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .checks import Table
+from .decomposition import decompose
+from .estimate import Estimate, as_centrality
+from .regression import Regression, regress
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RobustEstimate(Estimate):
+    """The answer of `robust_centrality`.
+
+    The matrices are nodes × drivers, and give the change in a signal for one unit of a driver.
+
+    Attributes
+    ----------
+    low_rank, sparse : DataFrame
+        The parts L and S of ``regression.coefficients``.
+    influence : DataFrame
+        The estimate of the influence matrix B, up to an unknown common factor. It is S, with its
+        small entries set to zero in the quantized variant.
+    regression : Regression
+    low_rank_weight, sparse_weight : float
+        The weights that were used.
+    """
+
+    low_rank: pd.DataFrame
+    sparse: pd.DataFrame
+    influence: pd.DataFrame
+    regression: Regression
+    low_rank_weight: float
+    sparse_weight: float
+
+    def notes(self) -> list[str]:
+        """Say how much the drivers explain, and when that is too little to rank by."""
+        fit, drivers = self.regression, self.sparse.shape[1]
+        lines = [
+            f"Over {fit.samples:,} samples, the drivers explain a median "
+            f"{fit.explained.median():.0%} of a node's variance."
+        ]
+        if fit.unmatched:
+            lines.append(f"Rows left out, with no partner in the other table: {fit.unmatched:,}.")
+        if fit.p_value > 0.01:
+            lines.append("Unrelated drivers could explain as much: the ranking may be pure noise.")
+        if drivers < 5:
+            lines.append("With under five drivers, the ranking may only show exposure to them.")
+        return lines
+
+
+def robust_centrality(
+    signals: Table,
+    drivers: Table,
+    *,
+    quantized: bool = False,
+    threshold: float = 0.1,
+    low_rank_weight: float | None = None,
+    sparse_weight: float | None = None,
+) -> RobustEstimate:
+    """Estimate centrality from signals that a few observed drivers set off (He and Wai).
+
+    Regresses the signals on the drivers, splits the coefficients M into a low-rank part L and a
+    sparse part S, and returns the top left singular vector of L. It assumes a low-pass filter,
+    and that each driver hits a small share of the nodes directly.
+
+    Parameters
+    ----------
+    signals : array or DataFrame, shape (samples, nodes)
+        All in the same unit, which may be any.
+    drivers : array, Series or DataFrame, shape (samples, drivers) or (samples,)
+        Each in any unit. They may be correlated, and have any means. If both tables have an
+        index, rows are paired by it; an array is paired by position.
+    quantized : bool
+        Set the small entries of S to zero, and take the singular vector from M − S.
+    threshold : float
+        What counts as small, as a share of the largest entry of S.
+    low_rank_weight, sparse_weight : float, optional
+        Weights for `decompose`, which sees M with the drivers' units taken out (see
+        `Regression`). By default they come from M and its standard errors.
+
+    Returns
+    -------
+    RobustEstimate
+
+    Examples
+    --------
+    >>> from blindcent_lite import filters, graphs, simulation
+    >>> graph = graphs.core_periphery(rng=0)  # the core is nodes 0 to 9
+    >>> B = simulation.influence_matrix(100, 30, "scattered", rng=0)
+    >>> signals, drivers = simulation.simulate_driven(graph, filters.iir(0.02), B, 200, rng=0)
+    >>> sorted(robust_centrality(signals, drivers).centrality.nlargest(10).index)
+    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+    """
+    if not 0 <= threshold <= 1:
+        raise ValueError(f"threshold must be a share between 0 and 1, got {threshold}.")
+    fit = regress(signals, drivers)
+    if len(fit.coefficients) < 2:
+        raise ValueError("The signals have one column, and a ranking needs at least two nodes.")
+    if fit.explained.max() < 1e-20:
+        raise ValueError("The drivers are uncorrelated with every signal: nothing to rank by.")
+    M = fit.coefficients * fit.spreads
+    parts = decompose(
+        M, low_rank_weight=low_rank_weight, sparse_weight=sparse_weight, noise=fit.noise
+    )
+    influence, network = parts.sparse, parts.low_rank
+    if quantized:
+        sizes = influence.abs()
+        influence = influence.where(sizes >= threshold * sizes.max(axis=None), 0.0)
+        network = M - influence
+    if not network.to_numpy().any():
+        raise ValueError(
+            "The low-rank part is zero, so it ranks nothing. Lower low_rank_weight "
+            f"({parts.low_rank_weight:.3g}), raise sparse_weight ({parts.sparse_weight:.3g}), or "
+            "leave both to their defaults."
+        )
+    direction = np.linalg.svd(network, full_matrices=False)[0][:, 0]
+    return RobustEstimate(
+        centrality=as_centrality(direction, M.index),
+        method="The quantized variant" if quantized else "The robust method",
+        low_rank=parts.low_rank / fit.spreads,
+        sparse=parts.sparse / fit.spreads,
+        influence=influence / fit.spreads,
+        regression=fit,
+        low_rank_weight=parts.low_rank_weight,
+        sparse_weight=parts.sparse_weight,
+    )
