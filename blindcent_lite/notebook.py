@@ -27,6 +27,6 @@ def quote(**results: object) -> None:
     prefix = "application/papermill.record/"
     for name, value in results.items():
         record = {"scrapbook": {"name": name, "mime_prefix": prefix}}
-        display({f"{prefix}text/plain": str(value)}, raw=True, metadata=record)
+        display({f"{prefix}text/plain": repr(str(value))}, raw=True, metadata=record)
     if is_live():
         print(", ".join(f"{name} = {value}" for name, value in results.items()))

@@ -1,0 +1,61 @@
+SYSTEM_PYTHON ?= python3
+VENV ?= .venv
+PYTHON := $(VENV)/bin/python
+VENV_READY := $(VENV)/.installed
+DATA_READY := $(VENV)/.data
+SITE_READY := _build/html/.built
+SOURCES := _config.yml _toc.yml $(wildcard book/*.* book/_static/* book/assignments/*.ipynb \
+	blindcent_lite/*.* classroom/*.py tools/*.py)
+
+# Notebook kernels and nbgrader are found through PATH.
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+
+.PHONY: help book test lab refresh pdf bench assignments grade
+
+help:
+	@grep -hE '^[a-z]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 14
+
+book: $(DATA_READY) ## Run every notebook afresh and build the site
+	rm -rf _build/html _build/.doctrees _build/.jupyter_cache _build/jupyter_execute
+	$(PYTHON) -m tools.chapters site
+	$(VENV)/bin/jupyter-book build --quiet --warningiserror --keep-going .
+	@touch $(SITE_READY)
+	@echo "Open file://$(CURDIR)/_build/html/index.html"
+
+test: $(SITE_READY) ## Run ruff, mypy, pytest (with a real browser) and strict nbval
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy
+	command -v "$${CHROMIUM:-chromium}" || $(PYTHON) -m playwright install --only-shell chromium
+	OMP_NUM_THREADS=1 $(PYTHON) -m pytest -n 2 --dist loadfile --nbval --nbval-current-env \
+		$(sort $(wildcard book/*.ipynb)) tests blindcent_lite
+
+lab: $(DATA_READY) ## Open the chapters in JupyterLab
+	$(PYTHON) -m jupyterlab book/01-who-matters.ipynb
+
+refresh: $(DATA_READY) ## Store new notebook outputs after a deliberate change (ONLY=book/...ipynb)
+	$(PYTHON) -m tools.chapters refresh $(ONLY)
+
+pdf: $(SITE_READY) ## Typeset the book (needs XeLaTeX)
+	rm -rf _build/latex
+	$(VENV)/bin/jupyter-book build --quiet --warningiserror --keep-going --builder latex .
+	cd _build/latex && latexmk -xelatex -interaction=batchmode -halt-on-error -quiet book.tex
+	@echo "Open $(CURDIR)/_build/latex/book.pdf"
+
+bench: $(DATA_READY) ## Measure speed against the targets in the Performance appendix
+	$(PYTHON) -m tests.benchmarks
+
+include classroom/classroom.mk
+
+$(VENV_READY): requirements.txt pyproject.toml
+	@$(SYSTEM_PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11+ is needed: set SYSTEM_PYTHON.")'
+	test -x $(PYTHON) || $(SYSTEM_PYTHON) -m venv $(VENV)
+	$(PYTHON) -m pip install --quiet --requirement requirements.txt --editable .
+	@touch $@
+
+$(DATA_READY): $(VENV_READY) blindcent_lite/wheels.py
+	$(PYTHON) -m blindcent_lite.wheels
+	@touch $@
+
+$(SITE_READY): $(DATA_READY) $(SOURCES)
+	$(MAKE) book

@@ -1,0 +1,60 @@
+title: Blind Centrality Estimation
+author: the blindcent_lite authors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [".*", "_build", "build", "course", "submissions", "book/assignments/*", "**.ipynb_checkpoints"]
+
+execute:
+  # `make book` empties this cache, then fills it by running the chapters side by side.
+  execute_notebooks: cache
+  cache: _build/.jupyter_cache
+  timeout: 1800
+  stderr_output: error
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, smartquotes]
+
+bibtex_bibfiles: [book/references.bib]
+
+launch_buttons:
+  notebook_interface: jupyterlab
+
+html:
+  favicon: book/_static/mark.svg
+
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false
+  latex_documents:
+    targetname: book.tex
+
+sphinx:
+  recursive_update: true
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_exercise
+    - sphinx_proof
+    - sphinx-mathjax-offline
+  local_extensions:
+    tools.sphinx_site: .
+    tools.sphinx_print: .
+  config:
+    language: en
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    add_module_names: false
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    nb_merge_streams: true
+    nb_execution_raise_on_error: true
+    nb_code_prompt_show: "Show the code"
+    nb_code_prompt_hide: "Hide the code"
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      navbar_persistent: []  # otherwise there are two search bars, and a dead menu on phones
+      logo: {text: Blind Centrality Estimation, image_light: book/_static/mark.svg, image_dark: book/_static/mark.svg, alt_text: A small network with one large node}
+      use_fullscreen_button: false

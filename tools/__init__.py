@@ -1,0 +1,1 @@
+"""What builds the book. None of it is installed with the package."""
