@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 
-from blindcent_lite.wheels import open_wheel
+from .wheels import open_wheel
 
 #: Ticker -> sector. Model-labelled: the data itself names no sectors.
 STOCK_SECTORS = {
