@@ -208,7 +208,7 @@ def _positions(heads: pd.DataFrame, names: Collection[str]) -> list[int]:
 
 def _read_labels(labels: pd.Series, dayfirst: bool | None, date_format: str | None) -> pd.Index:
     numbers = pd.to_numeric(labels, errors="coerce")
-    called_date = bool(re.search("date|datum", str(labels.name), re.I))
+    called_date = bool(re.search("date|datum|^(day|week|month)$", str(labels.name), re.I))
     if called_date and numbers.between(10_000, 80_000).all():  # a spreadsheet's count of days
         dates = pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s")
         return pd.DatetimeIndex(dates).as_unit("us")
