@@ -1,0 +1,90 @@
+"""Where a class's files live, and how nbgrader is pointed at them."""
+
+import logging
+import os
+import sys
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.api import Gradebook
+from nbgrader.converters import BaseConverter, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import setenv
+
+SOURCES = Path(__file__).resolve().parent.parent / "book" / "assignments"
+ASSIGNMENTS = tuple(path.stem for path in sorted(SOURCES.glob("*.ipynb")))
+
+# nbgrader narrates every step. What a teacher needs is reported with the grades instead.
+QUIET = logging.getLogger("classroom.nbgrader")
+QUIET.addHandler(logging.NullHandler())
+QUIET.propagate = False
+
+
+@dataclass
+class Course:
+    """One class: its secret, handouts, marks and feedback, all under one folder."""
+
+    folder: Path
+
+    def __post_init__(self) -> None:
+        self.folder = Path(self.folder).resolve()
+        self.mystery = self.folder / "mystery.json"
+        self.handouts = self.folder / "handouts"
+        self.grades = self.folder / "grades.csv"
+        self.marks = self.folder / "marks.xlsx"
+        self.feedback = self.folder / "feedback"
+        self.records = self.folder / "records"
+        self.nbgrader = self.folder / "nbgrader"
+
+    def notebook(self, step: str, assignment: str, student_id: str = ".") -> Path:
+        """Path of a notebook at one of nbgrader's steps: source, release, submitted, autograded."""
+        return self.nbgrader / step / student_id / assignment / f"{assignment}.ipynb"
+
+    def directory(self, assignment: str = "", student_id: str = "*") -> CourseDirectory:
+        return CourseDirectory(
+            root=str(self.nbgrader), assignment_id=assignment, student_id=student_id
+        )
+
+    def gradebook(self) -> Gradebook:
+        # nbgrader runs the alembic command to create a gradebook, and looks for it on PATH.
+        with setenv(PATH=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])):
+            return Gradebook(self.directory().db_url)
+
+
+def run_nbgrader(converter: BaseConverter) -> None:
+    """Run one of nbgrader's steps. On failure, raise the cause, which nbgrader only logs."""
+    causes = []
+
+    def remember(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.ERROR and sys.exception():
+            causes.append(sys.exception())
+        return True
+
+    converter.log = QUIET
+    QUIET.addFilter(remember)
+    try:
+        converter.start()
+    except NbGraderException as error:
+        cause = causes[-1] if causes else error
+        raise ValueError(
+            f"nbgrader failed on {converter.coursedir.assignment_id}: {cause}"
+        ) from cause
+    finally:
+        QUIET.removeFilter(remember)
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    return nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
+
+
+def write_notebook(notebook: NotebookNode, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, path)
+
+
+def cell_name(cell: NotebookNode) -> str:
+    """The name that nbgrader knows a cell by; empty for a cell that a student added."""
+    return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
