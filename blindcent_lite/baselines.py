@@ -1,0 +1,64 @@
+"""Rivals that any blind estimator should beat: plain variance, and learning the graph first."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from .checks import Table, as_table
+from .estimate import Estimate, as_centrality
+
+
+def variance_centrality(signals: Table) -> Estimate:
+    """Call a node central if its signal varies a lot. The signals are samples × nodes."""
+    table = as_table(signals)
+    return Estimate(as_centrality(table.to_numpy().var(axis=0), table.columns), "Variance")
+
+
+def threshold_centrality(signals: Table, *, density: float = 0.1) -> Estimate:
+    """Link the most correlated pairs, of either sign, and return that graph's centrality.
+
+    Parameters
+    ----------
+    signals : array or DataFrame of shape (samples, nodes)
+    density : float
+        The share of all pairs to link.
+    """
+    if not 0 < density <= 1:
+        raise ValueError(f"The density must be above 0 and at most 1; got {density}.")
+    table = as_table(signals)
+    strength = np.abs(np.corrcoef(table.to_numpy(), rowvar=False))
+    strength = np.triu(strength, 1)
+    cut = np.quantile(strength[np.triu_indices_from(strength, 1)], 1 - density)
+    return _graph_centrality(
+        1.0 * (strength + strength.T >= cut), table, "Thresholded correlations"
+    )
+
+
+def lasso_centrality(signals: Table, *, penalty: float | None = None) -> Estimate:
+    """Learn a graph with scikit-learn's graphical lasso, and return its centrality.
+
+    The columns are standardised, and edges are weighted by the size of the partial correlation.
+
+    Parameters
+    ----------
+    signals : array or DataFrame of shape (samples, nodes)
+    penalty : float, optional
+        The weight of the sparsity penalty. By default cross-validation chooses it, slowly.
+    """
+    from sklearn.covariance import GraphicalLasso, GraphicalLassoCV
+
+    table = as_table(signals)
+    model = GraphicalLassoCV() if penalty is None else GraphicalLasso(penalty)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the search tries penalties at which the solver struggles
+        precision = model.fit(((table - table.mean()) / table.std()).to_numpy()).precision_
+    scale = np.sqrt(precision.diagonal())
+    return _graph_centrality(np.abs(precision) / np.outer(scale, scale), table, "Graphical lasso")
+
+
+def _graph_centrality(weights: np.ndarray, table: pd.DataFrame, method: str) -> Estimate:
+    # A faint link between every pair makes the answer unique when the graph falls apart.
+    weights = weights + 1e-6
+    np.fill_diagonal(weights, 0)
+    return Estimate(as_centrality(np.linalg.eigh(weights)[1][:, -1], table.columns), method)

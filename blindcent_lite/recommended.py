@@ -1,0 +1,130 @@
+"""The pooled estimator: the method that the book recommends, with intervals and a verdict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .checks import Table, as_table
+from .estimate import Estimate, as_centrality
+from .pooling import Fit, fit
+from .screening import MIN_SAMPLES, Screened, screen
+
+MAX_NODES = 3000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PooledEstimate(Estimate):
+    """An `Estimate` that says how far it can be trusted.
+
+    Attributes
+    ----------
+    interval : DataFrame of shape (nodes, 2)
+        Approximate 95% limits, `low` and `high`. They assume filtered white noise.
+    stable : bool
+        Whether the ranking stands out from sampling noise. It cannot vouch for the model.
+    reason : str
+        Why `stable` is what it is, in a sentence.
+    left_out : DataFrame
+        For each column that has any, how many cells were `missing`, and how many were so `wild`
+        that they were treated as missing. Empty if every cell was used.
+    position : float
+        The share of the covariance spectrum that lies below the centrality: near 1 for a
+        low-pass filter, and near 0 for a high-pass one.
+    """
+
+    interval: pd.DataFrame
+    stable: bool
+    reason: str
+    left_out: pd.DataFrame
+    position: float
+
+    @property
+    def filter_shape(self) -> str:
+        """Put `position` in words: "low-pass", "high-pass", "neither", or "unclear" if unstable."""
+        if not self.stable:
+            return "unclear"
+        if self.position > 0.75:
+            return "low-pass"
+        return "high-pass" if self.position < 0.25 else "neither"
+
+    def table(self) -> pd.DataFrame:
+        """Return every node's rank, centrality and interval, most central first."""
+        return super().table().join(self.interval)
+
+    def notes(self) -> list[str]:
+        """Give the verdict, and say what was left out."""
+        notes = [f"{'Stable' if self.stable else 'Not stable'}. {self.reason}"]
+        if len(self.left_out):
+            missing, wild = self.left_out.sum()
+            worst = self.left_out.sum(axis=1).nlargest(1).index.tolist()[0]
+            notes.append(
+                f"Cells left out: {missing} missing and {wild} wild, most in column {worst!r}."
+            )
+        return notes
+
+
+def estimate_centrality(signals: Table) -> PooledEstimate:
+    """Estimate eigenvector centrality from signals alone, for any filter, with intervals.
+
+    The method weighs the evidence for every edge, takes the centrality of the resulting graph,
+    and corrects it with the covariance's eigenvectors. Chapter 11 builds it step by step.
+
+    The order of the columns, their offsets and their (positive) units do not matter. Signs do: a
+    negated column describes a node that moves against its neighbours. Gaps are bridged, and a
+    cell far outside the rest of its column, such as -9999, is treated as a gap.
+
+    Parameters
+    ----------
+    signals : array or DataFrame of shape (samples, nodes)
+        At least 12 samples of 3 to 3,000 nodes. Keep a time series in order.
+
+    Raises
+    ------
+    ValueError
+        For a size outside those limits, text, or a column that is constant, almost empty, a copy
+        of another, or a total of others. The message names the column.
+
+    Examples
+    --------
+    >>> from blindcent_lite import filters, graphs, simulation
+    >>> signals = simulation.simulate(graphs.karate_club(), filters.square_root, 2000, rng=0)
+    >>> estimate = estimate_centrality(signals)
+    >>> sorted(estimate.table().index[:2]), estimate.stable, estimate.filter_shape
+    ([0, 33], True, 'low-pass')
+    """
+    shape = np.shape(signals)
+    if len(shape) == 2 and not 3 <= shape[1] <= MAX_NODES:
+        raise ValueError(
+            f"The pooled estimator takes 3 to {MAX_NODES:,} nodes, one to a column; got "
+            f"{shape[1]:,} columns and {shape[0]:,} rows. Is the table transposed?"
+        )
+    table = as_table(signals, allow_gaps=True, min_samples=MIN_SAMPLES)
+    screened = screen(table)
+    result = fit(screened.correlation, screened.samples)
+    centrality = as_centrality(result.centrality, table.columns)
+    margin = 1.96 * result.error
+    interval = pd.DataFrame({"low": centrality - margin, "high": centrality + margin}).clip(0, 1)
+    stable, reason = _verdict(screened, result)
+    return PooledEstimate(
+        centrality, "Pooled estimator", interval, stable, reason, screened.left_out, result.position
+    )
+
+
+def _verdict(screened: Screened, result: Fit) -> tuple[bool, str]:
+    if screened.wandering.mean() >= 0.5:
+        return False, (
+            "The columns wander like random walks, which correlate by chance: use returns or "
+            "differences, not prices or levels."
+        )
+    if screened.repeatability < 3:
+        return False, (
+            "The correlations do not repeat from one stretch of the data to another, so they "
+            "cannot be told from noise."
+        )
+    if np.mean(result.error**2) > result.centrality.var():
+        return False, (
+            "The nodes differ by less than the error of the estimate: either they are about "
+            "equally central, or more samples are needed."
+        )
+    return True, "The nodes differ by more than the error of the estimate."

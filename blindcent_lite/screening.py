@@ -1,0 +1,197 @@
+"""Take untidy signals to correlations: set aside wild cells, bridge gaps, refuse derived columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .checks import locate
+
+MIN_SAMPLES = 12
+WILD = 10  # times the distance from the median that holds 90% of a column: 16 sd if it is normal
+LOUD = 1.5  # times the median row's length
+BLOCKS = 6
+
+
+@dataclass(frozen=True)
+class Screened:
+    """What the pooled estimator needs to know about the signals.
+
+    Attributes
+    ----------
+    correlation, samples : ndarray of shape (nodes, nodes)
+        Each pair's correlation, and how many independent samples it is worth.
+    wandering : ndarray of shape (nodes,)
+        Which columns behave like random walks.
+    repeatability : float
+        A z-score for the same correlations recurring in different stretches of the data.
+    left_out : DataFrame
+        Counts of `missing` and `wild` cells, for the columns that have any.
+    """
+
+    correlation: np.ndarray
+    samples: np.ndarray
+    wandering: np.ndarray
+    repeatability: float
+    left_out: pd.DataFrame
+
+
+def screen(table: pd.DataFrame) -> Screened:
+    """Summarise a table of floats, or raise a ValueError that names a column which is no node."""
+    raw, labels = table.to_numpy(), table.columns.tolist()
+    missing = np.isnan(raw)
+    if (short := (~missing).sum(axis=0) < MIN_SAMPLES).any():
+        raise ValueError(
+            f"Column {labels[short.argmax()]!r} has fewer than {MIN_SAMPLES} values. Drop it."
+        )
+    values, wild = _without_wild_cells(raw)
+    seen = ~(missing | wild)
+    if (flat := ~values.any(axis=0)).any():
+        raise ValueError(
+            f"Column {labels[flat.argmax()]!r} is constant but for a few cells, such as "
+            f"{locate(table, wild & flat)}. Drop it."
+        )
+    counts = pd.DataFrame({"missing": missing.sum(axis=0), "wild": wild.sum(axis=0)}, table.columns)
+
+    values = _standardise(values, seen)
+    memory = np.einsum("ij,ij->j", values[1:], values[:-1]) / (seen[1:] & seen[:-1]).sum(0).clip(1)
+    wandering = _wanders(values, seen)
+    values = _quieten(values, seen)
+    correlation, overlap = _correlate(values, seen)
+    _refuse_copies(correlation, overlap, labels)
+    _refuse_totals(raw, seen, labels)
+    if overlap.min() > len(labels) + 5:
+        _refuse_sums(correlation, labels)
+
+    # Bartlett's formula for first-order autoregressions.
+    shared = np.outer(memory, memory).clip(0, 0.99)
+    samples = (overlap * (1 - shared) / (1 + shared)).clip(min=1)
+    left_out = counts[counts.any(axis=1)]
+    return Screened(correlation, samples, wandering, _repeatability(values, seen), left_out)
+
+
+def _without_wild_cells(raw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns on a common scale, with zeros for gaps and wild cells; and the latter."""
+    values = raw - _quantile(raw, 0.5)
+    distance = np.abs(values)
+    # In a column of rare events most values are equal, so measure among those that differ.
+    reach = _quantile(np.where(distance > 0, distance, np.nan), 0.9)
+    wild = distance > WILD * reach
+    return np.where(wild | np.isnan(values), 0, values / reach), wild
+
+
+def _quantile(values: np.ndarray, share: float) -> np.ndarray:
+    """Return a quantile of each column, ignoring gaps. np.nanquantile is many times slower."""
+    ordered, columns = np.sort(values, axis=0), np.arange(values.shape[1])
+    place = share * ((~np.isnan(values)).sum(axis=0) - 1)
+    below, above = np.floor(place).astype(int), np.ceil(place).astype(int)
+    return ordered[below, columns] / 2 + ordered[above if share == 0.5 else below, columns] / 2
+
+
+def _centre(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    return (values - values.sum(axis=0) / seen.sum(axis=0).clip(min=1)) * seen
+
+
+def _standardise(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    centred = _centre(values, seen)
+    return centred / np.sqrt(_energy(centred) / seen.sum(axis=0))
+
+
+def _energy(values: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", values, values)
+
+
+def _wanders(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Mark columns whose squared steps add up to a few variances, as a random walk's do."""
+    adjacent = seen[1:] & seen[:-1]
+    step = _energy(np.diff(values, axis=0) * adjacent) / adjacent.sum(axis=0).clip(min=1)
+    return adjacent.any(axis=0) & (step < np.minimum(40 / seen.sum(axis=0), 1))
+
+
+def _quieten(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Scale down the loudest rows, so that a few days of crisis cannot outvote the rest."""
+    length = np.sqrt(_energy(values.T) / seen.sum(axis=1).clip(min=1))
+    limit = LOUD * np.median(length[length > 0])
+    weight = (limit / length.clip(min=limit))[:, None] * seen
+    mean = (values * weight**2).sum(axis=0) / _energy(weight)
+    return (values - mean) * weight
+
+
+def _correlate(values: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Correlate each pair of columns over the rows that both have, and count those rows."""
+    products = values.T @ values
+    if seen.all():
+        size = np.sqrt(products.diagonal())
+        return products / np.outer(size, size), np.full(products.shape, float(len(values)))
+    present = seen.astype(float)
+    overlap, energy = present.T @ present, (values**2).T @ present
+    correlation = products / np.sqrt(energy * energy.T).clip(min=1e-12)
+    return np.where(overlap < MIN_SAMPLES / 2, 0, correlation), overlap
+
+
+def _repeatability(values: np.ndarray, seen: np.ndarray) -> float:
+    """Add up the products of each pair's covariances in two different blocks of rows.
+
+    For unrelated columns each product is as likely negative as positive, whatever their tails
+    and memory, so the sum divided by its own root sum of squares is nearly standard normal.
+    """
+    upper = np.triu_indices(values.shape[1], 1)
+    first, second, fourth = np.zeros((3, len(upper[0])))
+    for block, present in zip(*(np.array_split(x, BLOCKS) for x in (values, seen)), strict=True):
+        centred = _centre(block, present)
+        covariance = (centred.T @ centred)[upper]
+        first += covariance
+        second += covariance**2
+        fourth += (covariance**2) ** 2
+    return float((first**2 - second).sum() / np.sqrt(max(2 * (second**2 - fourth).sum(), 1e-12)))
+
+
+def _refuse_copies(correlation: np.ndarray, overlap: np.ndarray, labels: list) -> None:
+    distance = np.where(overlap < MIN_SAMPLES, 1, 1 - np.abs(correlation))
+    np.fill_diagonal(distance, 1)
+    # Rounding blurs a copy, but leaves it far closer than columns usually are to their nearest.
+    if distance.min() < np.clip(np.median(distance.min(axis=0)) / 200, 1e-9, 2e-3):
+        first, second = sorted(np.unravel_index(distance.argmin(), distance.shape))
+        raise ValueError(
+            f"Column {labels[second]!r} is a copy of column {labels[first]!r}, perhaps in other "
+            "units. Drop one of them."
+        )
+
+
+def _refuse_totals(raw: np.ndarray, seen: np.ndarray, labels: list) -> None:
+    """Refuse a column that is nearly the total or mean of the rest, and rows with a fixed sum."""
+    nodes = len(labels)
+    values = np.where(seen, raw, 0)
+    values /= np.abs(values).max()
+    centred = _centre(values, seen)
+    if _energy(centred.sum(axis=1, keepdims=True))[0] < 1e-6 * _energy(centred).sum():
+        raise ValueError(
+            "Every row has the same sum, as happens when rows are centred or turned into shares. "
+            "That hides the centrality. Use the values from before that step."
+        )
+    # A total may have been taken before the gaps appeared, or over the cells that remain.
+    others = (seen.sum(axis=1, keepdims=True) - 1).clip(min=1)
+    for filled in [centred] if seen.all() else [centred, values]:
+        rest = (filled.sum(axis=1, keepdims=True) - filled) * seen
+        for kind, summary in (("total", rest), ("mean", rest / others)):
+            misfit = _energy(_centre(filled - summary, seen)) / _energy(centred).clip(min=1e-300)
+            best, runner_up = np.sort(misfit)[:2]
+            if best < min(0.15 if nodes >= 10 else 1e-3, runner_up / 5):
+                raise ValueError(
+                    f"Column {labels[misfit.argmin()]!r} is the {kind} of the others, or nearly, "
+                    "and so not a node. Drop it."
+                )
+
+
+def _refuse_sums(correlation: np.ndarray, labels: list) -> None:
+    """Refuse a subtotal or weighted total: a null vector with one entry against all the rest."""
+    spectrum, vectors = np.linalg.eigh(correlation)
+    if abs(spectrum[0]) > 1e-3 * spectrum[1]:
+        return
+    for vector in (vectors[:, 0], -vectors[:, 0]):
+        against = np.flatnonzero(vector < -1e-3 * np.abs(vector).max())
+        if len(against) == 1 and vector[against[0]] < -0.3 * np.abs(vector).max():
+            raise ValueError(
+                f"Column {labels[against[0]]!r} is a weighted sum of other columns, and so not a "
+                "node. Drop it."
+            )
