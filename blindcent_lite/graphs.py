@@ -48,7 +48,7 @@ def core_periphery(nodes: int = 100, core: int = 10, *, rng: Seed = None) -> nx.
 def karate_club() -> nx.Graph:
     """Return Zachary's karate club from networkx, without its edge weights.
 
-    Node 0 is the instructor and node 33 the club's president.
+    Node 0 is the instructor and node 33 the chief officer.
     """
     club = nx.empty_graph(34)
     club.add_edges_from(nx.karate_club_graph().edges)
@@ -88,7 +88,7 @@ def labelled_adjacency(graph: Graph) -> tuple[sparse.csr_array, pd.Index]:
         )
     count, component = connected_components(matrix, directed=False)
     if count > 1:
-        first, other = labels[[0, np.argmax(component != component[0])]].tolist()
+        first, other = labels[[0, int(np.argmax(component != component[0]))]].tolist()
         raise ValueError(
             f"The graph is disconnected: it has {count} components, and no path joins "
             f"{first!r} to {other!r}. Take one component at a time."

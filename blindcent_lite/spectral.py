@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .artefacts import refuse_artefacts
 from .checks import Table, as_table
 from .estimate import Estimate, as_centrality
 
@@ -29,10 +30,13 @@ class SpectralEstimate(Estimate):
 
     def notes(self) -> list[str]:
         """Say which eigenvector was chosen, and how near to the cone it lies."""
-        return [
+        notes = [
             f"Eigenvector {self.position + 1} of {len(self.scores)}, "
             f"with cone score {self.scores[self.position]:.3f}."
         ]
+        if unseen := len(self.centrality) - len(self.scores):
+            notes.append(f"Left out {unseen} directions in which the samples do not vary.")
+        return notes
 
 
 def pca_centrality(signals: Table) -> SpectralEstimate:
@@ -76,8 +80,8 @@ def cone_centrality(signals: Table) -> SpectralEstimate:
     ------
     ValueError
         For a constant column, a gap, text, or fewer than three samples. Also for the artefacts
-        that would otherwise win: centred rows, a total column, and a column whose scale makes it
-        an eigenvector on its own.
+        that would otherwise win: centred rows, a total column, and a few columns whose scale
+        makes them an eigenvector on their own.
 
     Examples
     --------
@@ -94,7 +98,7 @@ def cone_centrality(signals: Table) -> SpectralEstimate:
     scores = cone_scores(vectors)
     position = int(scores.argmax())
     centrality = as_centrality(vectors[:, position], table.columns)
-    _refuse_artefacts(centred, centrality)
+    refuse_artefacts(centred, vectors, centrality)
     return SpectralEstimate(centrality, "Cone selection", spectrum, scores, position)
 
 
@@ -147,35 +151,3 @@ def _centred_spectrum(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if rank == nodes - 1 and (samples > nodes or one_signed):
         rank = nodes
     return spectrum[:rank] / samples, vectors[:, :rank]
-
-
-def _refuse_artefacts(centred: np.ndarray, chosen: pd.Series) -> None:
-    nodes, labels = len(chosen), chosen.index.tolist()
-    totals = centred.sum(axis=1)
-    energy, total_energy = np.einsum("ij,ij->j", centred, centred), totals @ totals
-
-    # Rounding in a saved file blurs centred rows, so a flat winner gets a looser test.
-    flat = chosen.std() < 0.01 * chosen.mean()
-    if total_energy < (1e-3 if flat else 1e-10) * energy.sum():
-        raise ValueError(
-            "Every row has the same sum, as happens when rows are centred or turned into shares. "
-            "That makes the constant vector an eigenvector whatever the network, and hides the "
-            "centrality. Use the values from before that step."
-        )
-
-    # A column that is the sum of the others is half of the row total.
-    misfit = total_energy - 4 * (totals @ centred) + 4 * energy
-    if nodes > 2 and (is_total := misfit < 1e-4 * energy).any():
-        raise ValueError(
-            f"Column {labels[is_total.argmax()]!r} is the total of the others, not a node. Drop it."
-        )
-
-    # No node of a graph without loops holds more than half of the centrality's squared length.
-    peak = int(chosen.abs().argmax())
-    ratio = np.sqrt(energy[peak] / np.median(np.delete(energy, peak)))
-    if chosen.iloc[peak] ** 2 > 0.75 and not 0.5 < ratio < 2:
-        raise ValueError(
-            f"Column {labels[peak]!r} forms an eigenvector almost alone, which no centrality does. "
-            f"Its spread is {ratio:.2g} times the typical column's: is it in other units, or "
-            "faulty? Rescale or drop it, or use estimate_centrality, which ignores units."
-        )
