@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+UNITS_ADVICE = "Rescale or drop it, or use estimate_centrality, which ignores units."
+
 
 def refuse_artefacts(centred: np.ndarray, candidates: np.ndarray, chosen: pd.Series) -> None:
     """Raise a ValueError that names the cause if the chosen eigenvector is an artefact.
@@ -17,7 +19,8 @@ def refuse_artefacts(centred: np.ndarray, candidates: np.ndarray, chosen: pd.Ser
     """
     energy = np.einsum("ij,ij->j", centred, centred)
     _refuse_sums(centred, energy, chosen)
-    _refuse_other_units(np.sqrt(energy), chosen)
+    _refuse_lone_column(np.sqrt(energy), chosen)
+    _refuse_loud_columns(np.sqrt(energy), candidates[:, 0], chosen.index)
     if len(centred) > len(chosen):
         _refuse_crowded_null_space(candidates, chosen.index)
 
@@ -39,8 +42,7 @@ def _refuse_sums(centred: np.ndarray, energy: np.ndarray, chosen: pd.Series) -> 
         raise ValueError(f"Column {label!r} is the total of the others, not a node. Drop it.")
 
 
-def _refuse_other_units(spread: np.ndarray, chosen: pd.Series) -> None:
-    advice = "Rescale or drop, or use estimate_centrality, which ignores units."
+def _refuse_lone_column(spread: np.ndarray, chosen: pd.Series) -> None:
     weight = chosen.to_numpy() ** 2
     # No node of a graph without loops holds more than half of the centrality's squared length.
     peak = weight.argmax()
@@ -49,18 +51,20 @@ def _refuse_other_units(spread: np.ndarray, chosen: pd.Series) -> None:
         raise ValueError(
             f"Column {chosen.index.tolist()[peak]!r} forms an eigenvector almost alone, which no "
             f"centrality does. Its spread is {ratio:.2g} times the typical column's: is it in "
-            f"other units, or faulty? {advice}"
+            f"other units, or faulty? {UNITS_ADVICE}"
         )
+
+
+def _refuse_loud_columns(spread: np.ndarray, top: np.ndarray, labels: pd.Index) -> None:
     # An unweighted cluster of g nodes outweighs its neighbours by a factor of about g at most.
-    order = np.argsort(-spread)
+    order, sizes = np.argsort(-spread), np.arange(1, len(spread))
     jumps = spread[order[:-1]] / spread[order[1:]]
-    sizes = np.arange(1, len(order))
-    apart = (jumps > 10 * sizes) & (np.cumsum(weight[order])[:-1] > 0.75) & (2 * sizes < len(order))
-    if apart.any():
-        loud = chosen.index[order[: apart.argmax() + 1]].tolist()
+    held = np.cumsum(top[order[:-1]] ** 2)
+    if (apart := (jumps > 10 * sizes) & (held > 0.75) & (2 * sizes < len(spread))).any():
+        loud = ", ".join(map(repr, labels[order[: apart.argmax() + 1]].tolist()))
         raise ValueError(
-            f"Columns {loud} form an eigenvector almost alone, and their spread is at least "
-            f"{jumps[apart.argmax()]:.0f} times any other column's: are they in other units? {advice}"
+            f"The spread of {loud} is at least {jumps[apart.argmax()]:.0f} times that of any other "
+            f"column: is it in other units? {UNITS_ADVICE}"
         )
 
 

@@ -18,7 +18,7 @@ def draw(height=2, title="a"):
 def test_live_sliders_start_at_the_defaults_and_redraw():
     explorer = explore(draw, height=[1, 2, 3], title=["a", "b"])
     height, title, image = explorer.widget().children
-    assert (height.label, title.label) == ("2", "a")
+    assert (height.index, title.index) == (1, 0)
     height.index = 2
     assert bytes(image.value) == explorer.frame([2, 0]) != explorer.frame([1, 0])
     assert not plt.get_fignums()

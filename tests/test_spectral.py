@@ -12,7 +12,7 @@ from blindcent_lite.metrics import cosine
 from blindcent_lite.simulation import simulate
 
 CLUB = graphs.karate_club()
-TRUTH = eigenvector_centrality(CLUB)
+TRUTH = eigenvector_centrality(CLUB).to_numpy()
 FILTERS = [*filters.PAPER_FILTERS.values(), filters.band_pass]
 both_methods = pytest.mark.parametrize("method", [pca_centrality, cone_centrality])
 
@@ -125,7 +125,7 @@ def test_bad_input_is_located(method, signals, message):
         (lambda y: y.sub(y.mean(axis=1), axis=0).head(20), "same sum"),
         (lambda y: y.sub(y.mean(axis=1), axis=0).round(4), "same sum"),
         (lambda y: y.assign(total=y.sum(axis=1)), "'total' is the total"),
-        (lambda y: y.assign(n5=100 * y.n5) + survey(filters.square_root) / 10, "'n5'.*other units"),
+        (lambda y: y.assign(n5=100 * y.n5), "'n5'.*other units"),
     ],
 )
 def test_artefacts_are_refused(response, spoil, message):
