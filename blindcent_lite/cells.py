@@ -76,10 +76,17 @@ def to_numbers(cells: pd.DataFrame, decimal: str | None, *, comma_separated: boo
             f"{_quote(cells, numbers.index(None))} is not a number with decimal={mark!r}. Correct "
             "it, list it in missing=[...] if it marks a gap, or name its column in drop=[...]."
         )
-    values = np.array(numbers, dtype=float)
+    values = np.array(numbers, dtype=float).reshape(cells.shape)
     if np.isinf(values).any():
         raise ValueError(f"{_quote(cells, int(np.isinf(values).argmax()))} is infinite.")
-    return values.reshape(cells.shape)
+    marked = [isinstance(cell, str) and "%" in cell for cell in cells.to_numpy().flat]
+    percent = np.reshape(marked, cells.shape)
+    if (bare := percent.any(axis=0) & ~percent & (np.abs(values) > 0)).any():
+        raise ValueError(
+            f"{_quote(cells, int(bare.argmax()))} has no percent sign, unlike others in its "
+            "column. Give it one, so that its scale is clear."
+        )
+    return values
 
 
 def _number(cell: Cell, mark: str) -> float | None:

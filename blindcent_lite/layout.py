@@ -34,6 +34,8 @@ def split_table(
     start = next((i for i, line in enumerate(lines) if holds_data(rows[line])), len(lines))
     names: list[Cell] = rows[top] if top else [str(i) for i in range(len(usual))]
     heads = [names, *(rows[line] for line in lines[:start] if top)]
+    if header is None:
+        _refuse_rival_headers(rows, [top, *lines[:start]])
     repeatable = [row for row in heads if not holds_data(row)]
     lines = [
         n for n in lines[start:] if rows[n] not in repeatable and not _is_total(rows[n], usual)
@@ -43,7 +45,7 @@ def split_table(
     if not lines:
         raise ValueError("Found no rows of data in the file.")
     if skipped := sorted(rows.keys() - {top, *lines}):
-        notes.append(f"Lines not read as samples: {some(skipped)}.")
+        notes.append(f"Not read as samples: line{'s' * (len(skipped) > 1)} {some(skipped)}.")
     width = max(i for i, name in enumerate(names, 1) if name != "")
     for line in lines:
         if len(row := rows[line]) < width or any(cell != "" for cell in row[width:]):
@@ -93,6 +95,17 @@ def _header_line(rows: Rows, usual: list[str]) -> int:
         f"Found no line that names every column: line {line} looks like data. Pass the number of "
         "the line with the names as header=, or header=False if there is none."
     )
+
+
+def _refuse_rival_headers(rows: Rows, lines: list[int]) -> None:
+    """A title with commas in it can pass for a header, and so can a row of units."""
+    counts = {line: len(set(rows[line]) - {""}) for line in lines}
+    width = sum(cell != "" for cell in rows[lines[0]])
+    rivals = [line for line in lines if counts[line] >= max(width, 3)]
+    if len(rivals) > 1:
+        raise ValueError(
+            f"Lines {some(rivals)} could each hold the column names. Pass the right one as header=."
+        )
 
 
 def _is_total(row: list[Cell], usual: list[str]) -> bool:

@@ -35,8 +35,9 @@ def log_returns(prices: pd.DataFrame) -> pd.DataFrame:
         prices = prices.sort_index()
     if (unusable := prices.to_numpy() <= 0).any():
         raise ValueError(
-            f"Prices must be positive, and are not in {locate(prices, unusable)}. For levels "
-            "that can be zero or negative, use plain differences: table.diff()."
+            f"Prices must be positive, and are not in {locate(prices, unusable)}. Correct "
+            "that cell or make it a gap. For levels that can be zero or negative, use plain "
+            "differences: table.diff()."
         )
     return prices.apply(np.log).diff().iloc[1:]
 

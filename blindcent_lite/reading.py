@@ -112,6 +112,8 @@ def read_signals(
     table = pd.DataFrame(values, columns=body.columns)
     if labels is not None:
         table.index = _read_labels(labels, dayfirst, date_format)
+        if table.index.dtype.kind == "O":
+            notes.append(f"Samples are labelled {some(table.index[:2])}, ... and keep their order.")
     table = _tidy(table, body.index, notes)
     table.attrs["notes"] = notes
     return table
@@ -245,5 +247,5 @@ def _tidy(table: pd.DataFrame, lines: pd.Index, notes: list[str]) -> pd.DataFram
     if len(table) > 5 and last.any() and np.allclose(last, total, rtol=1e-3, atol=0):
         notes.append(f"Left out line {lines[-1]}, which is the total of the lines above it.")
         table = table.iloc[:-1]
-    newest_first = table.index.dtype.kind in "iuf" and table.index.is_monotonic_decreasing
+    newest_first = table.index.dtype.kind in "iuf" and (np.diff(table.index) < 0).all()
     return table.iloc[::-1] if newest_first else table

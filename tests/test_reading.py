@@ -56,7 +56,7 @@ SPELLINGS = {
     "decimal commas": PLAIN.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
     "spaced thousands": "sep=;\n" + PLAIN.replace(",", ";").replace("1234", "1\u202f234"),
     "money": PLAIN.replace("1234.5", '"$1,234.50"').replace("-2.25", "(€2.25)"),
-    "percent and thousands": PLAIN.replace("1.5", "150%").replace("1234.5", "1.2345K"),
+    "K for thousands": PLAIN.replace("1234.5", "1.2345K"),
     "FRED's gap": PLAIN.replace(",,", ",.,"),
     "title and details": 'Prices; daily\n"Exported:",2024-03-01\nRows,3\n\n' + PLAIN,
     "padded title": "Prices,,,\n,,,\n" + PLAIN + ",,,\n",
@@ -98,6 +98,8 @@ def test_spreadsheet_day_counts(read):
     ("text", "message", "option"),
     [
         (with_dates(["24-01-30", "24-01-31", "24-02-01"]), "ambig", {"date_format": "%y-%m-%d"}),
+        ("Prices, daily, raw, all\n" + PLAIN, "Lines 1, 2 could each.*header=", {"header": 2}),
+        (PLAIN.replace("1.5", "150%"), "Line 3, column 'A': '-2.25' has no percent sign", None),
         (BODY, "line 1 looks like data.*header=", None),
         (PLAIN.replace(",,", ",tbc,"), "Line 3, column 'B': 'tbc'.*missing=", {"missing": ["tbc"]}),
         (PLAIN.replace("1.5", "about 1.5"), "Line 2, column 'A': 'about 1.5'", None),
@@ -150,6 +152,10 @@ def test_a_point_in_a_comma_separated_file_is_a_decimal_point(read):
     assert read("A,B\n1.234,5.678\n2.345,6.789\n").iloc[0, 0] == 1.234
 
 
+def test_percentages_become_fractions(read):
+    assert read("A;B\n50 %;1\n-12,5%;2\n0;3\n")["A"].tolist() == [0.5, -0.125, 0]
+
+
 def test_google_trends(read):
     table = read("Catégorie : Toutes\n\nMois,pluie: (France)\n2020-01,<1\n2020-02,100\n")
     assert table["pluie: (France)"].to_dict() == {
@@ -195,6 +201,7 @@ def test_sample_labels_are_not_nodes(read):
     assert read("Year,A\n2001,5\n1999,6\n")["A"].to_dict() == {1999: 6, 2001: 5}
     assert list(read("Year,A\n2001,5\n1999,6\n").index) == [1999, 2001]
     assert read("Who,A\nAnn,5\nMax,6\n")["A"].to_dict() == {"Ann": 5, "Max": 6}
+    assert read("Year,Month,A\n2020,1,5\n2020,2,6\n").to_dict("list") == {"A": [5, 6]}
     ticks = "t,A\n" + "".join(f"{n / 10},{n * n}\n" for n in range(12))
     assert list(read(ticks).columns) == ["A"]
     assert list(read(ticks, index=False).columns) == ["t", "A"]
