@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> None:
     )
     for result in results:
         for note in result.notes:
-            print(f"! {result.student}, {result.assignment or 'other file'}: {note}")
+            print(f"! {result.student}, {result.assignment or 'no assignment'}: {note}")
     counts = Counter(result.status for result in results)
     print(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
     print(f"Grades:    {course.grades}\nFeedback:  {course.feedback}")

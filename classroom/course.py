@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 import sysconfig
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import BaseConverter, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import setenv
+from sqlalchemy.exc import SAWarning
 
 SOURCES = Path(__file__).resolve().parent.parent / "book" / "assignments"
 ASSIGNMENTS = tuple(path.stem for path in sorted(SOURCES.glob("*.ipynb")))
@@ -37,6 +39,7 @@ class Course:
         self.marks = self.folder / "marks.xlsx"
         self.feedback = self.folder / "feedback"
         self.records = self.folder / "records"
+        self.marked_answers = self.records / "marked-answers.json"
         self.nbgrader = self.folder / "nbgrader"
 
     def notebook(self, step: str, assignment: str, student_id: str = ".") -> Path:
@@ -66,7 +69,8 @@ def run_nbgrader(converter: BaseConverter) -> None:
     converter.log = QUIET
     QUIET.addFilter(remember)
     try:
-        converter.start()
+        with warnings.catch_warnings(action="ignore", category=SAWarning):  # from nbgrader's code
+            converter.start()
     except NbGraderException as error:
         cause = causes[-1] if causes else error
         raise ValueError(

@@ -1,6 +1,7 @@
 """Run a student's notebook for nbgrader, so that a runaway cell costs only its own points."""
 
 import tempfile
+from subprocess import DEVNULL
 from typing import Any
 
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
@@ -60,6 +61,10 @@ class _Attempt(Execute):
     @property
     def flooded(self) -> bool:
         return self.printed > OUTPUT_LIMIT
+
+    def start_new_kernel(self, **options: Any) -> None:
+        # What a student's code writes must not reach the teacher's terminal.
+        super().start_new_kernel(stdout=DEVNULL, stderr=DEVNULL, **options)
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Any:
         if index in self.stopped:

@@ -21,7 +21,7 @@ from classroom.feedback import write_feedback
 from classroom.repair import repair
 from classroom.results import Record, Result, load_records, load_result
 from classroom.sheets import read_marks, write_grades, write_marks
-from classroom.submissions import Submission, find_submissions, student_id
+from classroom.submissions import UNKNOWN, Submission, find_submissions, student_id
 
 TIME_LIMIT = 60
 
@@ -53,7 +53,8 @@ def grade(
     strays = []
     for one in submissions:
         if not one.assignment:
-            strays.append(Result(one.student, "", "not graded", one.notes))
+            status = "not graded" if one.file.suffix == ".ipynb" else "other file"
+            strays.append(Result(one.student, "", status, one.notes))
             continue
         key = one.student, one.assignment
         records[key] = _grade_one(
@@ -139,5 +140,5 @@ def _missing(results: list[Result], students: set[str]) -> list[Result]:
         Result(student, assignment, "missing")
         for student in students | {result.student for result in results}
         for assignment in {result.assignment for result in results}
-        if (student, assignment) not in handed_in
+        if student != UNKNOWN and (student, assignment) not in handed_in
     ]

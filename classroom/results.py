@@ -60,7 +60,7 @@ class Result:
 
     student: str
     assignment: str
-    status: str  # complete, pending, not graded or missing
+    status: str  # complete, pending, not graded, missing or other file
     notes: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     notebook: NotebookNode | None = None
@@ -85,7 +85,7 @@ class Result:
 def load_result(course: Course, gradebook: Gradebook, record: Record) -> Result:
     notes = record.notes + record.run_notes
     if not Path(record.file).exists():
-        notes.append(f"{Path(record.file).name} is no longer where it was; this is from before.")
+        notes.append(f"From an earlier run: {Path(record.file).name} has since been moved.")
     if not record.graded:
         return Result(record.student, record.assignment, "not graded", notes)
 

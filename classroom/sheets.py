@@ -46,8 +46,8 @@ ANSWERS = {
 TESTS = {"student": 24, "question": 28, "automatic": 12, "out of": 9, "mark": 9, "key": 1}
 CHANGED = "The answer changed after you marked it. Look again, then clear this cell."
 
-# (student id, question) -> digest of the answer that the teacher's mark was given for
-MarkedAnswers = dict[tuple[str, str], str]
+# "student id/question" -> digest of the answer that the teacher's mark was given for
+MarkedAnswers = dict[str, str]
 
 
 def write_grades(course: Course, results: list[Result]) -> None:
@@ -62,9 +62,10 @@ def write_grades(course: Course, results: list[Result]) -> None:
 
 def read_marks(course: Course, gradebook: Gradebook) -> MarkedAnswers:
     """Copy the teacher's edits to the gradebook: all of them, or none if one is invalid."""
-    marked: MarkedAnswers = {}
+    path = course.marked_answers
+    marked: MarkedAnswers = json.loads(path.read_text()) if path.exists() else {}
     for where, row in _rows(course):
-        who, assignment, question, digest, marked_digest, mark, comment = json.loads(row["key"])
+        who, assignment, question, digest, mark, comment = json.loads(row["key"])
         if row["mark"] != mark:
             grade = gradebook.find_grade(question, assignment, assignment, who)
             grade.manual_score = _valid_mark(row["mark"], grade.max_score, where)
@@ -72,9 +73,11 @@ def read_marks(course: Course, gradebook: Gradebook) -> MarkedAnswers:
         typed = "" if row.get("comment") is None else str(row["comment"])
         if typed != comment:
             gradebook.find_comment(question, assignment, assignment, who).manual_comment = typed
-        still_flagged = row.get("check") and row["mark"] == mark
-        marked[who, question] = marked_digest if still_flagged else digest
+        if row["mark"] != mark or not row.get("check"):
+            marked[f"{who}/{question}"] = digest
     gradebook.db.commit()
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(marked))
     return marked
 
 
@@ -85,11 +88,11 @@ def write_marks(course: Course, results: list[Result], marked: MarkedAnswers) ->
         who = student_id(result.student)
         for question in result.questions:
             digest = hashlib.sha256(question.answer.encode()).hexdigest()[:12]
-            marked_digest = marked.get((who, question.name), digest)
+            marked_digest = marked.get(f"{who}/{question.name}", digest)
             changed = question.mark is not None and marked_digest != digest
             if changed:
-                result.notes.append(f"{question.name} changed after it was marked.")
-            state = [digest, marked_digest, question.mark, question.comment]
+                result.notes.append(f"Answer {question.name} changed after it was marked.")
+            state = [digest, question.mark, question.comment]
             key = json.dumps([who, result.assignment, question.name, *state])
             row = [result.student, question.name, _shown(question), question.out_of, question.mark]
             if question.by_hand:

@@ -12,6 +12,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from classroom.course import ASSIGNMENTS, cell_name
 
+UNKNOWN = "(unknown)"
+
 # How learning platforms name a download. The group is the student.
 PLATFORM_NAMES = (
     re.compile(r"(.+)_\d+_assignsubmission_.*"),  # Moodle
@@ -74,6 +76,8 @@ def _student(path: Path) -> str:
     for part in parts[:-1]:
         if part not in ASSIGNMENTS:
             return part
+    if ".ipynb" not in parts[-1]:
+        return ""
     stem = re.sub("|".join(ASSIGNMENTS), "", Path(parts[-1]).stem)
     return re.sub(r"\(\d+\)$", "", stem).strip(" _-")
 
@@ -81,12 +85,14 @@ def _student(path: Path) -> str:
 def _read(path: Path, student: str, handouts: dict[str, NotebookNode]) -> Submission:
     named = next((name for name in handouts if name in path.name), "")
     if not student:
-        note = f"{path.name} does not say whose it is. Move it to a folder named for the student."
-        return Submission("(unknown)", "", path, notes=[note])
+        note = f"The file {path.name} does not say whose it is. Move it to that student's folder."
+        return Submission(UNKNOWN, "", path, notes=[note])
     try:
         cells = [_cell(cell) for cell in json.loads(path.read_bytes())["cells"]]
     except (ValueError, LookupError, TypeError, AttributeError, OSError, RecursionError):
-        return Submission(student, named, path, notes=[f"{path.name} is not a readable notebook."])
+        return Submission(
+            student, named, path, notes=[f"The file {path.name} is not a readable notebook."]
+        )
 
     # The cells tell which assignment this is, whatever the file is called.
     names = {cell_name(cell) for cell in cells} - {""}
@@ -96,10 +102,10 @@ def _read(path: Path, student: str, handouts: dict[str, NotebookNode]) -> Submis
     }
     assignment = max(shared, key=lambda name: shared[name])
     if not shared[assignment]:
-        note = f"{path.name} has none of a handout's cells. The answers must go in the handout."
+        note = f"The file {path.name} has none of a handout's cells, so it cannot be tested."
         return Submission(student, named, path, notes=[note])
     well_named = assignment in path.name and path.suffix == ".ipynb"
-    notes = [] if well_named else [f"{path.name} is misnamed; its cells are those of {assignment}."]
+    notes = [] if well_named else [f"The file {path.name} is misnamed; it holds {assignment}."]
     return Submission(student, assignment, path, cells, notes)
 
 
@@ -126,9 +132,12 @@ def _choose(files: list[Submission], handout: NotebookNode) -> Submission:
     # A damaged notebook may be the real work, so it counts as a version. A PDF of it does not.
     damaged = [one for one in files if not one.cells and one.file.suffix == ".ipynb"]
     chosen = (worked or damaged or readable or files)[0]
-    names = ", ".join(one.file.name for one in files)
+    names = ", ".join(f"{one.file.parent.name}/{one.file.name}" for one in files)
     if len({text(one.cells) for one in worked}) + len(damaged) > 1:
-        note = f"Several different files ({names}). Leave only the one that counts."
+        note = (
+            f"Several different files ({names}). Leave only the one that counts or, if they are "
+            "different students', give each student a folder at the top of the submissions."
+        )
         return Submission(chosen.student, chosen.assignment, chosen.file, notes=[note])
     chosen.notes.append(f"Several files ({names}); {chosen.file.name} was used.")
     return chosen

@@ -1,0 +1,182 @@
+"""A class in which everything goes wrong, and a teacher who marks it."""
+
+import csv
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+from openpyxl import load_workbook
+
+from classroom import grade, make_handouts
+from classroom.course import read_notebook, write_notebook
+
+FILE = "1-centrality-and-filters.ipynb"
+LIMIT = 45  # ample for an honest cell on a busy machine, and the endless loop waits this long
+LOOP = """
+import time
+def best_new_tie(adjacency, node):
+    while True:
+        try:
+            time.sleep(1)
+        except BaseException:
+            pass
+"""
+RUNAWAYS = {
+    "1-tie": LOOP,
+    "1-power": "def frequency_power(*_):\n    while True: print('x' * 1000)",
+    "1-fit": "import os\ndef fit_filter(*_): os._exit(1)",
+    "1-figure": "exit()",
+}
+
+
+def work(school, changes=None):
+    return school.solved(1, {"1-figure": "pass"} | (changes or {}))
+
+
+def regrade(school):
+    grade(school.course, school.submissions, time_limit=LIMIT)
+    with school.course.grades.open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file) if row["assignment"]}
+
+
+def edit_marks(school, student, values, sheet="Answers", column="mark"):
+    workbook = load_workbook(school.course.marks)
+    headings, *rows = workbook[sheet].rows
+    place = [cell.value for cell in headings].index(column)
+    for row in rows:
+        if row[0].value == student and row[1].value in values:
+            row[place].value = values[row[1].value]
+    workbook.save(school.course.marks)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def rows(school):
+    # Right answers, from a student who warns, writes a file, and uses another kernel.
+    noisy = "import warnings\nwarnings.warn('careful')\nopen('litter.txt', 'w').close()\nreturn "
+    noisy = noisy.replace("\n", "\n    ")
+    honest = work(
+        school, {"1-power": ("return ", noisy), "1-race": "=1+1 <script>alert(1)</script>"}
+    )
+    honest.metadata.kernelspec.name = "conda-env-mine"
+    school.hand_in(f"007/{FILE}", honest)
+
+    tampered = work(
+        school,
+        {
+            "1-tie": "def best_new_tie(:",
+            "1-tie-test": "pass",
+            "1-fit": "",
+            "1-blind": "YOUR ANSWER HERE",
+        },
+    )
+    cells = {cell.id: cell for cell in tampered.cells}
+    cells["1-fit-test"].metadata.tags = ["skip-execution"]
+    cells["1-sharp-test"].metadata.nbgrader.points = 100
+    tampered.cells.remove(cells["1-power-test"])
+    tampered.cells.insert(tampered.cells.index(cells["1-blind"]) + 1, new_markdown_cell("Here!"))
+    school.hand_in("=SUM(1,2) Zoë/Untitled.ipynb", tampered)
+
+    school.hand_in(f"runaway/{FILE}", work(school, RUNAWAYS))
+    school.hand_in(f"corrupt/{FILE}", work(school)).write_text('{"cells": [{"cell_ty')
+    (school.submissions / "absent").mkdir()
+    (school.submissions / "007" / "notes.zip").write_bytes(b"PK\x03\x04\xff")
+
+    before = contents(school.submissions)
+    graded = regrade(school)
+    assert contents(school.submissions) == before
+    return graded
+
+
+def test_warnings_and_another_kernel_cost_nothing(school, rows):
+    assert (rows["'007"]["automatic"], rows["'007"]["notes"]) == ("12.0", "")
+    assert not list(school.course.folder.rglob("litter.txt"))
+
+
+def test_unmarked_answers_are_pending_not_zero(rows):
+    assert [rows["'007"][key] for key in ("status", "by_hand", "total")] == ["pending", "", ""]
+
+
+def test_tampering_gains_nothing_and_is_reported(rows):
+    row = rows["'=SUM(1,2) Zoë"]
+    assert (row["automatic"], row["out_of"]) == ("6.0", "20.0")
+    assert "Untitled.ipynb is misnamed" in row["notes"]
+    assert "Edited cells were restored: 1-tie-test" in row["notes"]
+    assert "Deleted cells were restored: 1-power-test" in row["notes"]
+    assert "1-tie has a syntax error" in row["notes"]
+
+
+def test_runaway_cells_lose_only_their_own_points(rows):
+    assert rows["runaway"]["automatic"] == "3.0"
+    assert f"1-tie-test ran for more than {LIMIT} s" in rows["runaway"]["notes"]
+    assert "1-power-test printed too much" in rows["runaway"]["notes"]
+    assert "1-fit-test stopped the kernel" in rows["runaway"]["notes"]
+    assert "1-figure stopped the kernel" in rows["runaway"]["notes"]
+
+
+def test_corrupt_and_missing_work_has_no_score(rows):
+    assert (rows["corrupt"]["status"], rows["corrupt"]["automatic"]) == ("not graded", "")
+    assert "not a readable notebook" in rows["corrupt"]["notes"]
+    assert (rows["absent"]["status"], rows["absent"]["total"]) == ("missing", "")
+
+
+def test_students_text_stays_text(school, rows):
+    workbook = load_workbook(school.course.marks)
+    cells = [cell for sheet in workbook for row in sheet.rows for cell in row]
+    assert {"007", "=SUM(1,2) Zoë", "=1+1 <script>alert(1)</script>"} < {c.value for c in cells}
+    assert not [cell for cell in cells if cell.data_type == "f"]
+    (page,) = school.course.feedback.glob("007-*/*.html")
+    assert "<script>" not in page.read_text(encoding="utf-8")
+
+
+def test_an_answer_in_an_added_cell_reaches_the_marker(school, rows):
+    answers = [row[2] for row in load_workbook(school.course.marks)["Answers"].values]
+    assert "YOUR ANSWER HERE\n\nHere!" in answers
+
+
+@pytest.mark.parametrize("mark", [3, -1, "two"])
+def test_an_impossible_mark_is_refused_by_row(school, rows, mark):
+    edit_marks(school, "007", {"1-race": mark})
+    with pytest.raises(ValueError, match=r"sheet Answers, row \d+: .* from 0 to 2"):
+        regrade(school)
+    edit_marks(school, "007", {"1-race": None})
+
+
+def test_marks_survive_regenerating_regrading_and_resubmission(school, rows, capsys):
+    edit_marks(school, "007", {"1-rayleigh": 2, "1-blind": 0, "1-figure": 1.5, "1-race": 1})
+    edit_marks(school, "007", {"1-race": "Say why."}, column="comment")
+    edit_marks(school, "007", {"1-fit-test": 2}, sheet="Tests")
+    make_handouts(school.course)
+    assert regrade(school)["'007"]["total"] == "15.5"
+    assert "Running" not in capsys.readouterr().out
+
+    school.course.marks.unlink()
+    assert regrade(school)["'007"]["total"] == "15.5"
+    (page,) = school.course.feedback.glob("007-*/*.html")
+    assert "Say why." in page.read_text(encoding="utf-8")
+
+    resubmitted = work(school, {"1-race": "A better answer."})
+    resubmitted.cells.insert(2, new_code_cell("1 / 0"))
+    second = school.hand_in("007/second.ipynb", resubmitted)
+    assert regrade(school)["'007"]["status"] == "not graded"
+    second.replace(second.with_name(FILE))
+    for _ in range(2):
+        row = regrade(school)["'007"]
+        assert (row["total"], row["notes"]) == (
+            "15.5",
+            "Answer 1-race changed after it was marked.",
+        )
+    edit_marks(school, "007", {"1-race": None}, column="check")
+    assert regrade(school)["'007"]["notes"] == ""
+
+
+def test_questions_cannot_be_renamed_under_graded_work(school, rows, tmp_path, monkeypatch):
+    for source in school.course.nbgrader.glob("source/*/*.ipynb"):
+        notebook = read_notebook(source)
+        notebook.cells.pop()
+        write_notebook(notebook, tmp_path / source.name)
+    monkeypatch.setattr("classroom.handouts.SOURCES", tmp_path)
+    with pytest.raises(ValueError, match="has graded work.*1-race"):
+        make_handouts(school.course)
