@@ -37,7 +37,7 @@ class RobustEstimate(Estimate):
     sparse_weight: float
 
     def notes(self) -> list[str]:
-        """Say how much the drivers explain, and when that is too little to rank by."""
+        """Say how much the drivers explain, and give any reason to doubt the ranking."""
         fit, drivers = self.regression, self.sparse.shape[1]
         lines = [
             f"Over {fit.samples:,} samples, the drivers explain a median "
@@ -47,6 +47,8 @@ class RobustEstimate(Estimate):
             lines.append(f"Rows left out, with no partner in the other table: {fit.unmatched:,}.")
         if fit.p_value > 0.01:
             lines.append("Unrelated drivers could explain as much: the ranking may be pure noise.")
+        if np.linalg.norm(self.centrality.clip(upper=0)) > 0.1:
+            lines.append("Some entries are clearly negative, which a centrality cannot be.")
         if drivers < 5:
             lines.append("With under five drivers, the ranking may only show exposure to them.")
         return lines

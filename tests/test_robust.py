@@ -115,6 +115,11 @@ def test_the_notes_tell_of_unrelated_drivers_and_dropped_rows():
     assert "other table: 25." in repr(robust_centrality(signals, drivers[25:]))
 
 
+def test_the_notes_tell_of_mixed_signs_when_there_is_no_network():
+    signals, drivers, _, _ = bed(alpha=1e-9)
+    assert "clearly negative" in repr(robust_centrality(signals, drivers))
+
+
 def test_nothing_to_rank_by_is_an_error():
     signals, drivers, _, _ = bed()
     with pytest.raises(ValueError, match="low-rank part is zero"):
