@@ -18,6 +18,7 @@ LONGEST_OUTPUT = 3000
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 50rem; margin: 2rem auto; padding: 0 1rem }
 pre { background: #f4f4f4; padding: .7rem; white-space: pre-wrap; overflow-wrap: anywhere }
+pre { font-size: .85rem }
 pre.output { background: none; border-left: 3px solid #ccc }
 .answer, .comment { white-space: pre-wrap; border-left: 3px solid #0072b2; padding-left: .7rem }
 .comment { border-color: #e69f00 } img { max-width: 100% } td { padding-right: 2rem }

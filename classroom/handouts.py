@@ -25,7 +25,7 @@ PRACTICE_KEY = "practice"
 def make_handouts(course: Course, *, seed: str | None = None) -> list[Path]:
     """Write a class's handouts. Running it again keeps the capstone's answer and every mark."""
     course.folder.mkdir(parents=True, exist_ok=True)
-    if not any(course.folder.iterdir()):
+    if set(course.folder.iterdir()) <= {course.mystery}:
         (course.folder / ".gitignore").write_text("*\n")  # whatever the folder is called
     if course.nbgrader.exists() and not course.mystery.exists():
         raise ValueError(

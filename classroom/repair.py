@@ -7,6 +7,7 @@ with deleted cells or altered metadata.
 from copy import deepcopy
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 from nbgrader.utils import is_solution
 
 from classroom.course import cell_name
@@ -31,6 +32,8 @@ def repair(cells: list[NotebookNode], handout: NotebookNode) -> tuple[NotebookNo
         elif cell.source.split() != restored.source.split():
             edited.append(name)
         repaired.append(restored)
+        if name in edited and restored.cell_type == "markdown":
+            repaired.append(new_markdown_cell(cell.source))  # it may hold their answer
 
     # A deleted cell goes back as late as it can, after any cells that were written in its place.
     deleted = [name for name in originals if name not in last]

@@ -86,3 +86,10 @@ def test_a_function_rewritten_in_a_new_cell_is_neither_overwritten_nor_tested_ea
     own, stub, test = notebook.cells[3:6]
     assert (own.source, stub.source, test.id) == ("def best_new_tie(): ...", "", "1-tie-test")
     assert notes == ["Deleted cells were restored: 1-tie, 1-tie-test."]
+
+
+def test_an_answer_typed_into_the_question_is_kept(school):
+    cells = school.solved(1, {"1-race-text": "My answer."}).cells
+    notebook, notes = repair(cells, school.handout(1))
+    assert [cell.source for cell in notebook.cells].count("My answer.") == 1
+    assert notes == ["Edited cells were restored: 1-race-text."]
