@@ -1,4 +1,4 @@
-"""The mathematics of the pooled estimator: undo the filter, weigh the edges, pool the spectrum."""
+"""The mathematics of the pooled estimator: undo the filter, weigh the edges, pool the guesses."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,11 @@ ROUNDS = 8  # of expectation-maximisation; more changes little
 PRIOR_EDGES = 1.5  # imaginary edges that pull each node's appetite towards the average
 SCALE_ERROR = 0.05  # relative error allowed for in each recovered column scale
 DOUBTS = np.geomspace(1e-4, 1, 81)  # the squared errors that a guess may turn out to have
+DISTORTION = 0.15  # relative variation in edge weights that is blamed on the filter
+HANDICAP = 1.2  # for the cone guess, which is copied from the spectrum and so agrees too easily
+SOFTNESS = 0.15  # a guess that agrees less by this much gets 1/e of the weight
+CAUTION = 4  # the prior is learned from the same scores, which makes the posterior too sure
+NULL = 1e-9
 
 
 @dataclass(frozen=True)
@@ -27,18 +32,12 @@ class Root:
 
 
 @dataclass(frozen=True)
-class Pooled:
-    """A guess at the centrality after the covariance's eigenvectors have corrected it.
-
-    `weights` says how much of each eigenvector was kept, `doubt` is the guess's estimated squared
-    error, and `agreement` is the log-likelihood, per node, of the guess given the spectrum.
-    """
+class Guess:
+    """A unit vector, its variance node by node, and the root that it was read from."""
 
     centrality: np.ndarray
     variance: np.ndarray
-    weights: np.ndarray
-    doubt: float
-    agreement: float
+    root: Root
 
 
 @dataclass(frozen=True)
@@ -54,22 +53,20 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     """Run every step, given the correlations and the number of samples behind each of them."""
     typical = float(np.median(samples))
     roots = [take_root(correlation, typical, power) for power in POWERS]
-    candidates = []
-    for sign in (1, -1):
-        root = max(roots, key=lambda root: sparsity(sign * root.scores))
-        guess, variance = perron(*weigh_edges(sign * root.scores, typical / samples))
-        pooled = pool(guess, root, typical)
-        candidates.append((pooled.agreement, pooled, root, guess, variance))
+    guesses = [graph_guess(roots, sign, typical / samples) for sign in (1, -1)]
+    guesses.append(cone_guess(roots[1], typical))
+    agreement, doubt = np.transpose([judge(guess, typical) for guess in guesses])
+    shares = share_out(agreement)
+    vectors = np.array([guess.centrality for guess in guesses])
+    centrality = shares @ vectors / np.linalg.norm(shares @ vectors)
 
-    # Cone selection's guess is copied from the spectrum, so it agrees too easily: handicap it.
-    root = roots[1]
-    guess = np.abs(root.vectors[:, cone_scores(root.vectors).argmax()])
-    pooled = pool(guess, root, typical)
-    candidates.append((pooled.agreement - 1.2, pooled, root, guess, pooled.variance))
-
-    _, pooled, root, guess, variance = max(candidates, key=lambda candidate: candidate[0])
-    centrality = pooled.centrality
-    error = np.sqrt(variance + pooled.variance + (SCALE_ERROR * centrality) ** 2)
+    sampling = shares @ [guess.variance for guess in guesses]
+    dissent = shares @ (vectors - centrality) ** 2
+    # Bias: the guesses' misfit, and floors for imperfect scales and a filter not quite undone.
+    misfit = 0.3 * (shares @ doubt) / len(centrality)
+    floor = (SCALE_ERROR * centrality) ** 2 + DISTORTION**2 * centrality.var()
+    error = np.sqrt(sampling + dissent + misfit + floor)
+    root = guesses[shares.argmax()].root
     level = (root.vectors.T @ centrality) ** 2 @ root.spectrum
     return Fit(centrality, error, float(np.mean(root.spectrum < level)))
 
@@ -126,7 +123,8 @@ def weigh_edges(
         prior = np.outer(appetite, appetite) * pairs
         odds = prior * np.sqrt(unlinked / linked) * np.exp(evidence.clip(-60, 60) / 2)
         chance = odds / (1 + odds)
-        weight = (mean + spread / linked * (scores - mean)).clip(min=0)
+        genuine = max(spread - (DISTORTION * mean) ** 2, 0)
+        weight = (mean + genuine / linked * (scores - mean)).clip(min=0)
         weight_variance = spread * unlinked / linked
 
         on, off = chance * trust + 1e-12, (1 - chance) * trust + 1e-12
@@ -136,7 +134,7 @@ def weigh_edges(
         spread = max(float(excess), (0.05 * mean) ** 2)
         exposure = (prior / (1 + prior)).sum(axis=1) / appetite + PRIOR_EDGES / appetite.mean()
         appetite = ((chance.sum(axis=1) + PRIOR_EDGES) / exposure).clip(1e-3, 30)
-    return chance * weight, chance * ((1 - chance) * weight**2 + weight_variance)
+    return chance * weight, chance * (CAUTION * (1 - chance) * weight**2 + weight_variance)
 
 
 def perron(weights: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -148,38 +146,57 @@ def perron(weights: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, np.n
     return centrality, others**2 @ (push / ((values[-1] - values[:-1]) ** 2 + 2 * push))
 
 
-def pool(guess: np.ndarray, root: Root, samples: float) -> Pooled:
-    """Keep the parts of a guess that could belong to one eigenvector of the true covariance.
+def graph_guess(roots: list[Root], sign: int, noise: np.ndarray | float = 1.0) -> Guess:
+    """Guess the centrality, supposing that linked nodes move together (+1) or apart (-1)."""
+    root = max(roots, key=lambda root: sparsity(sign * root.scores))
+    return Guess(*perron(*weigh_edges(sign * root.scores, noise)), root)
 
-    That eigenvector's eigenvalue, and how far to doubt the guess, are set by maximum likelihood.
+
+def cone_guess(root: Root, samples: float) -> Guess:
+    """Guess the centrality by cone selection on the rescaled covariance."""
+    # A null space of several dimensions has an arbitrary basis, and offers no candidate.
+    null = root.spectrum < NULL
+    chosen = (cone_scores(root.vectors) * (~null | (null.sum() == 1))).argmax()
+    leaks = _leaks(root.spectrum[[chosen]], root.spectrum, samples)[0]
+    leaks[chosen] = 0
+    return Guess(np.abs(root.vectors[:, chosen]), root.vectors**2 @ leaks, root)
+
+
+def judge(guess: Guess, samples: float) -> tuple[float, float]:
+    """Ask how well a guess could pass for an eigenvector of the true covariance.
+
+    Returns its log-likelihood per node, at the best eigenvalue and the best allowance for squared
+    error in the guess; and that allowance.
     """
-    spectrum, nodes = root.spectrum + 1e-6, len(guess)
-    parts = root.vectors.T @ guess
-    # A null space has an arbitrary basis, so share its part of the guess evenly.
-    squares, null = parts**2, root.spectrum < 1e-9
-    squares[null] = squares[null].sum() / max(null.sum(), 1)
-    levels = spectrum[np.argsort(-squares)[:6], None]
+    spectrum = guess.root.spectrum
+    parts, null = (guess.root.vectors.T @ guess.centrality) ** 2, spectrum < NULL
+    parts[null] = parts[null].sum() / max(null.sum(), 1)
+    leaks = _leaks(spectrum[np.argsort(-parts)[:6]], spectrum, samples)
+    expected = leaks + DOUBTS[:, None, None] / len(parts)
+    agreement = -(np.log(expected) + parts / expected).mean(axis=2).min(axis=1) / 2
+    return agreement.max(), DOUBTS[agreement.argmax()]
 
-    # The precision with which the data say that sample eigenvector j is no part of the centrality.
-    blur = levels * spectrum / samples + (SCALE_ERROR * (levels + spectrum)) ** 2 / nodes
-    precision = (levels - spectrum) ** 2 / blur
-    slack = np.ones_like(levels)
-    for _ in range(15):  # Newton's method: the expected squared parts must add up to one
-        leak = 1 / (precision + slack)
-        total = leak.sum(axis=1, keepdims=True)
-        slack += total * (total - 1) / (leak**2).sum(axis=1, keepdims=True)
 
-    expected = leak + DOUBTS[:, None, None] / nodes
-    agreement = -(np.log(expected) + squares / expected).mean(axis=2) / 2
-    doubt, level = np.unravel_index(agreement.argmax(), agreement.shape)
-    weights = 1 / (1 + precision[level] * DOUBTS[doubt] / nodes)
-    centrality = root.vectors @ (weights * parts)
-    centrality = (centrality * np.copysign(1, centrality.sum())).clip(min=0)
-    variance = root.vectors**2 @ weights * DOUBTS[doubt] / nodes
-    length = np.linalg.norm(centrality)
-    return Pooled(
-        centrality / length, variance / length**2, weights, DOUBTS[doubt], agreement[doubt, level]
-    )
+def share_out(agreement: np.ndarray) -> np.ndarray:
+    """Turn the agreement of the two graph guesses and the cone guess into weights that sum to 1."""
+    merit = agreement - np.array([0, 0, HANDICAP])
+    shares = np.exp((merit - merit.max()) / SOFTNESS)
+    return shares / shares.sum()
+
+
+def _leaks(levels: np.ndarray, spectrum: np.ndarray, samples: float) -> np.ndarray:
+    """Return the expected squared part, along each sample eigenvector, of a true eigenvector.
+
+    There is one row for each of the `levels` that the true eigenvalue might have.
+    """
+    level, spectrum = levels[:, None] + 1e-6, spectrum + 1e-6
+    blur = level * spectrum / samples + (SCALE_ERROR * (level + spectrum)) ** 2 / len(spectrum)
+    precision, slack = (level - spectrum) ** 2 / blur, np.ones_like(level)
+    for _ in range(15):  # Newton's method, to make the parts add up to one
+        leaks = 1 / (precision + slack)
+        total = leaks.sum(axis=1, keepdims=True)
+        slack += total * (total - 1) / (leaks**2).sum(axis=1, keepdims=True)
+    return leaks
 
 
 def _eigenpairs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

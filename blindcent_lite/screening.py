@@ -1,4 +1,4 @@
-"""Take untidy signals to correlations: set aside wild cells, bridge gaps, refuse derived columns."""
+"""Take untidy signals to correlations: skip wild cells, bridge gaps, refuse derived columns."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ MIN_SAMPLES = 12
 WILD = 10  # times the distance from the median that holds 90% of a column: 16 sd if it is normal
 LOUD = 1.5  # times the median row's length
 BLOCKS = 6
+RIDGES = (0.1, 0.01, 1e-3, 1e-4)  # one for each round of bridging gaps
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ def screen(table: pd.DataFrame) -> Screened:
         )
     counts = pd.DataFrame({"missing": missing.sum(axis=0), "wild": wild.sum(axis=0)}, table.columns)
 
+    # A wild value may have spilled into its neighbours, so drop its row if rows can be spared.
+    tame = ~wild.any(axis=1)
+    if not tame.all() and (np.count_nonzero(values[tame], axis=0) > 0.9 * (values != 0).sum(0)).all():
+        raw, values, seen = raw[tame], values[tame], seen[tame]
+
     values = _standardise(values, seen)
     memory = np.einsum("ij,ij->j", values[1:], values[:-1]) / (seen[1:] & seen[:-1]).sum(0).clip(1)
     wandering = _wanders(values, seen)
@@ -60,6 +66,8 @@ def screen(table: pd.DataFrame) -> Screened:
     correlation, overlap = _correlate(values, seen)
     _refuse_copies(correlation, overlap, labels)
     _refuse_totals(raw, seen, labels)
+    if not seen.all():
+        correlation = _bridge_gaps(values, seen, correlation)
     if overlap.min() > len(labels) + 5:
         _refuse_sums(correlation, labels)
 
@@ -127,6 +135,33 @@ def _correlate(values: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.nda
     overlap, energy = present.T @ present, (values**2).T @ present
     correlation = products / np.sqrt(energy * energy.T).clip(min=1e-12)
     return np.where(overlap < MIN_SAMPLES / 2, 0, correlation), overlap
+
+
+def _bridge_gaps(values: np.ndarray, seen: np.ndarray, pairwise: np.ndarray) -> np.ndarray:
+    """Make pairwise correlations fit together, by expectation-maximisation for normal data.
+
+    Each comes from different rows, which swamps the small eigenvalues that high-pass data needs.
+    """
+    samples, nodes = values.shape
+    _, first, kinds = np.unique(np.packbits(seen, 1), axis=0, return_index=True, return_inverse=True)
+    gaps = [np.flatnonzero(~seen[row]) for row in first]
+    if samples < 1.5 * nodes or sum(len(gap) ** 3 for gap in gaps) > 1e6 * samples:
+        return pairwise  # too few rows to fit, or too many gaps to afford
+    groups = np.split(np.argsort(kinds, kind="stable"), np.cumsum(np.bincount(kinds))[:-1])
+    values = values / np.sqrt(_energy(values) / seen.sum(axis=0))
+    covariance = pairwise
+    for ridge in RIDGES:
+        spectrum, vectors = np.linalg.eigh(covariance)
+        precision = vectors / (np.abs(spectrum) + ridge) @ vectors.T
+        pull, filled, unexplained = values @ precision, values.copy(), np.zeros_like(precision)
+        for rows, gap in zip(groups, gaps, strict=True):
+            spread = np.linalg.inv(precision[gap[:, None], gap])
+            filled[rows[:, None], gap] = -pull[rows[:, None], gap] @ spread
+            unexplained[gap[:, None], gap] += len(rows) * spread
+        filled -= filled.mean(axis=0)
+        covariance = (filled.T @ filled + unexplained) / samples
+    size = np.sqrt(covariance.diagonal())
+    return covariance / np.outer(size, size)
 
 
 def _repeatability(values: np.ndarray, seen: np.ndarray) -> float:
