@@ -30,8 +30,9 @@ test: $(SITE_READY) ## Run ruff, mypy, pytest (with a real browser) and strict n
 	OMP_NUM_THREADS=1 $(PYTHON) -m pytest -n 2 --dist loadfile --nbval --nbval-current-env \
 		$(sort $(wildcard book/*.ipynb)) tests blindcent_lite
 
-lab: $(DATA_READY) ## Open the chapters in JupyterLab
-	$(PYTHON) -m jupyterlab book/01-who-matters.ipynb
+lab: $(DATA_READY) ## Open your own copies of the chapters, kept in notebooks/, in JupyterLab
+	$(PYTHON) -m tools.readable notebooks
+	$(PYTHON) -m jupyterlab --ServerApp.root_dir=. notebooks/01-who-matters.ipynb
 
 refresh: $(DATA_READY) ## Store new notebook outputs after a deliberate change (ONLY=book/...ipynb)
 	$(PYTHON) -m tools.chapters refresh $(ONLY)

@@ -2,7 +2,7 @@ title: Blind Centrality Estimation
 author: the blindcent_lite authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", "_build", "build", "course", "submissions", "book/assignments/*", "**.ipynb_checkpoints"]
+exclude_patterns: [".*", "_build", "build", "course", "notebooks", "submissions", "book/assignments/*", "**.ipynb_checkpoints"]
 
 execute:
   # `make book` empties this cache, then fills it by running the chapters side by side.

@@ -112,7 +112,6 @@ class Explorer:
         ]
         image = widgets.Image(
             value=self.frame(self.start),
-            tooltip=self.description,
             layout={"width": "760px", "max_width": "100%"},
         )
 

@@ -19,7 +19,7 @@ def is_building_site() -> bool:
 def quote(**results: object) -> None:
     """Hand results to the surrounding prose, where the ``glue:text`` role inserts them.
 
-    In a live notebook, where that role is not filled in, the results are printed too.
+    A live notebook prints them, since its prose cannot follow a reader's changes.
     """
     from IPython.display import display
 

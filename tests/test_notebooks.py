@@ -8,6 +8,7 @@ import nbformat
 import pytest
 
 from tools.chapters import CHAPTERS, ROOT, execute, keep_text_only
+from tools.readable import write_working_copies
 
 every_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 
@@ -87,3 +88,11 @@ def test_a_cell_without_stored_output_cannot_slip_through(stored, tmp_path):
 def test_every_notebook_is_in_the_table_of_contents():
     contents = (ROOT / "_toc.yml").read_text("utf-8")
     assert [path.stem for path in CHAPTERS if f"book/{path.stem}\n" not in contents] == []
+
+
+def test_working_copies_never_overwrite_a_readers_changes(tmp_path):
+    mine = tmp_path / CHAPTERS[0].name
+    mine.write_text("my work")
+    write_working_copies(tmp_path)
+    assert mine.read_text() == "my work"
+    assert "**Theorem 2.1 (Perron" in (tmp_path / CHAPTERS[1].name).read_text("utf-8")

@@ -1,2 +1,63 @@
-def setup(app):
+"""A Sphinx extension that turns the site's pages into a printed book."""
+
+from pathlib import Path
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.transforms.post_transforms import SphinxPostTransform
+
+#: The first page of each part, and the LaTeX that goes before it.
+PARTS = {
+    "book/01-who-matters": r"\setcounter{secnumdepth}{1}\part{Foundations}",
+    "book/04-cone-selection": r"\part{Any filter}",
+    "book/07-when-pca-misleads": r"\part{Few sources}",
+    "book/11-better-estimator": r"\part{In practice}",
+    "book/notation": r"\part*{Appendices}\appendix",
+}
+
+
+def configure(_app: Sphinx, config: Config) -> None:
+    config.latex_toplevel_sectioning = "chapter"
+    config.latex_domain_indices = False
+    config.latex_table_style = ["booktabs"]
+    config.latex_elements = {
+        "papersize": "a4paper",
+        "pointsize": "11pt",
+        "fncychap": "",
+        "fontpkg": "",
+        "printindex": "",
+        "releasename": "",
+        "figure_align": "H",
+        "extraclassoptions": "openany",
+        "preamble": Path(__file__).with_name("preamble.tex").read_text(encoding="utf-8"),
+    }
+
+
+def name_sections(app: Sphinx, doctree: nodes.document) -> None:
+    """sphinx-proof looks up a theorem's number through this attribute, once pages are merged."""
+    for section in doctree.findall(nodes.section):
+        section["docname"] = app.env.docname
+
+
+class Typeset(SphinxPostTransform):
+    """Add the parts, and leave out the code that the site folds away."""
+
+    default_priority = 100
+    formats = ("latex",)
+
+    def run(self) -> None:
+        for page in list(self.document.findall(addnodes.start_of_file)):
+            if page["docname"] in PARTS:
+                page.insert(0, nodes.raw("", PARTS[page["docname"]], format="latex"))
+        for cell in self.document.findall(nodes.container):
+            if "tag_hide-input" in cell["classes"]:
+                cell.children = [child for child in cell if "cell_input" not in child["classes"]]
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("config-inited", configure, priority=400)
+    app.connect("doctree-read", name_sections)
+    app.add_post_transform(Typeset)
     return {"parallel_read_safe": True}

@@ -4,9 +4,13 @@ import os
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from sphinx.application import Sphinx
 
 from blindcent_lite.notebook import MODE_VARIABLE
+from classroom import site_handouts
+from tools.chapters import CHAPTERS
+from tools.readable import readable
 
 
 def drop_thebe(
@@ -22,13 +26,18 @@ def drop_thebe(
 
 
 def write_handouts(app: Sphinx) -> None:
-    from classroom import site_handouts
-
     site_handouts(Path(app.srcdir) / "_build" / "handouts")
+
+
+def write_downloads(app: Sphinx, error: Exception | None) -> None:
+    if error is None and app.builder.format == "html":
+        for path in CHAPTERS:
+            nbformat.write(readable(path), Path(app.outdir, "_sources", "book", path.name))
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     os.environ[MODE_VARIABLE] = "site"
     app.connect("builder-inited", write_handouts)
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("build-finished", write_downloads)
     return {"parallel_read_safe": True}
