@@ -12,8 +12,7 @@ PRIOR_EDGES = 1.5  # imaginary edges that pull each node's appetite towards the 
 SCALE_ERROR = 0.05  # relative error allowed for in each recovered column scale
 DOUBTS = np.geomspace(1e-4, 1, 81)  # the squared errors that a guess may turn out to have
 DISTORTION = 0.15  # relative variation in edge weights that is blamed on the filter
-HANDICAP = 1.2  # for the cone guess, which is copied from the spectrum and so agrees too easily
-SOFTNESS = 0.15  # a guess that agrees less by this much gets 1/e of the weight
+SOFTNESS = 0.3  # a guess that agrees less by this much gets 1/e of the weight
 CAUTION = 4  # the prior is learned from the same scores, which makes the posterior too sure
 NULL = 1e-9
 
@@ -56,7 +55,7 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     guesses = [graph_guess(roots, sign, typical / samples) for sign in (1, -1)]
     guesses.append(cone_guess(roots[1], typical))
     agreement, doubt = np.transpose([judge(guess, typical) for guess in guesses])
-    shares = share_out(agreement)
+    shares = share_out(agreement, doubt)
     vectors = np.array([guess.centrality for guess in guesses])
     centrality = shares @ vectors / np.linalg.norm(shares @ vectors)
 
@@ -177,9 +176,11 @@ def judge(guess: Guess, samples: float) -> tuple[float, float]:
     return agreement.max(), DOUBTS[agreement.argmax()]
 
 
-def share_out(agreement: np.ndarray) -> np.ndarray:
-    """Turn the agreement of the two graph guesses and the cone guess into weights that sum to 1."""
-    merit = agreement - np.array([0, 0, HANDICAP])
+def share_out(agreement: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+    """Turn the judgement of the guesses "together", "apart" and "cone" into weights."""
+    # A "together" guess that misfits is usually upside down, and the cone guess was copied from
+    # the spectrum, so it agrees too easily.
+    merit = agreement - np.array([4 * doubt[0], 0, 1.2])
     shares = np.exp((merit - merit.max()) / SOFTNESS)
     return shares / shares.sum()
 

@@ -199,10 +199,17 @@ def _refuse_totals(raw: np.ndarray, seen: np.ndarray, labels: list) -> None:
     values = np.where(seen, raw, 0)
     values /= np.abs(values).max()
     centred = _centre(values, seen)
-    if _energy(centred.sum(axis=1, keepdims=True))[0] < 1e-6 * _energy(centred).sum():
+    if _energy(centred.sum(axis=1, keepdims=True))[0] < 1e-5 * _energy(centred).sum():
         raise ValueError(
             "Every row has the same sum, as happens when rows are centred or turned into shares. "
             "That hides the centrality. Use the values from before that step."
+        )
+    rest = centred.sum(axis=1, keepdims=True) - centred
+    size = np.sqrt(_energy(rest) * _energy(centred)).clip(min=1e-300)
+    if (exact := np.einsum("ij,ij->j", rest, centred) / size > 1 - 1e-7).sum() == 1:
+        raise ValueError(
+            f"Column {labels[exact.argmax()]!r} is the total or mean of the others, and so "
+            "not a node. Drop it."
         )
     # A total may have been taken before the gaps appeared, or over the cells that remain.
     others = (seen.sum(axis=1, keepdims=True) - 1).clip(min=1)
