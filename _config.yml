@@ -45,7 +45,7 @@ sphinx:
     autodoc_member_order: bysource
     napoleon_use_ivar: true
     napoleon_use_rtype: false
-    add_module_names: false
+    toc_object_entries: false
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     nb_merge_streams: true

@@ -67,7 +67,7 @@ def diffusion(rate: float, steps: int) -> Filter:
 
 
 def iir(alpha: float) -> Filter:
-    """Return (I − αA)⁻¹, the equilibrium of endless echoes. It needs |α| < 1/λ₁."""
+    """Return (I − αA)⁻¹, the equilibrium of endless echoes. It needs −1 < αλ₁ < 1."""
 
     def response(eigenvalues: np.ndarray) -> np.ndarray:
         if abs(alpha) * eigenvalues.max() >= 1:
@@ -81,7 +81,7 @@ def iir(alpha: float) -> Filter:
 
 
 def relative_iir(share: float) -> Filter:
-    """Return the IIR filter with α = share/λ₁, which is stable on any graph if |share| < 1."""
+    """Return the IIR filter with α = share/λ₁, stable on any graph if −1 < share < 1."""
     return lambda eigenvalues: iir(share / eigenvalues.max())(eigenvalues)
 
 

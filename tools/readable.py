@@ -25,7 +25,7 @@ EQUATION_LABEL = re.compile(r"\$\$ \(([\w-]+)\)")
 def readable(path: Path) -> NotebookNode:
     """Return a chapter in plain Markdown, ready to run."""
     notebook = nbformat.read(path, as_version=4)
-    known, cells = _names() | _quoted(notebook), []
+    known, cells = _names() | quoted(notebook), []
     for cell in notebook.cells:
         cells.append(cell)
         if figure := _figure(cell):
@@ -68,7 +68,8 @@ def _figure(cell: NotebookNode) -> NotebookNode | None:
     return cell.metadata.get("mystnb", {}).get("figure")
 
 
-def _quoted(notebook: NotebookNode) -> dict[str, str]:
+def quoted(notebook: NotebookNode) -> dict[str, str]:
+    """Return the results that a chapter hands to its prose, as stored and checked."""
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     return {
         output.metadata.scrapbook.name: literal_eval(*output.data.values())

@@ -10,16 +10,17 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 
 #: The first page of each part, and the LaTeX that goes before it.
 PARTS = {
-    "book/01-who-matters": r"\setcounter{secnumdepth}{1}\part{Foundations}",
+    "book/01-who-matters": r"\part{Foundations}",
     "book/04-cone-selection": r"\part{Any filter}",
     "book/07-when-pca-misleads": r"\part{Few sources}",
     "book/11-better-estimator": r"\part{In practice}",
-    "book/notation": r"\part*{Appendices}\appendix",
+    "book/notation": r"\part*{Appendices}\addcontentsline{toc}{part}{Appendices}\appendix",
 }
 
 
 def configure(_app: Sphinx, config: Config) -> None:
     config.latex_toplevel_sectioning = "chapter"
+    config.latex_use_xindy = False
     config.latex_domain_indices = False
     config.latex_table_style = ["booktabs"]
     config.latex_elements = {
@@ -28,6 +29,7 @@ def configure(_app: Sphinx, config: Config) -> None:
         "fncychap": "",
         "fontpkg": "",
         "printindex": "",
+        "makeindex": "",
         "releasename": "",
         "figure_align": "H",
         "extraclassoptions": "openany",
@@ -42,12 +44,17 @@ def name_sections(app: Sphinx, doctree: nodes.document) -> None:
 
 
 class Typeset(SphinxPostTransform):
-    """Add the parts, and leave out the code that the site folds away."""
+    """Add the preface and the parts, and leave out the code that the site folds away."""
 
     default_priority = 100
     formats = ("latex",)
 
     def run(self) -> None:
+        landing = next(self.document.findall(nodes.section))
+        landing.insert(1, nodes.raw("", r"\chapter*{Preface}", format="latex"))
+        for section in [child for child in landing if isinstance(child, nodes.section)]:
+            heading = nodes.raw("", rf"\section*{{{section[0].astext()}}}", format="latex")
+            landing.replace(section, [heading, *section[1:]])
         for page in list(self.document.findall(addnodes.start_of_file)):
             if page["docname"] in PARTS:
                 page.insert(0, nodes.raw("", PARTS[page["docname"]], format="latex"))

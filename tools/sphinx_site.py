@@ -5,12 +5,23 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxRole
 
 from blindcent_lite.notebook import MODE_VARIABLE
 from classroom import site_handouts
-from tools.chapters import CHAPTERS
-from tools.readable import readable
+from tools.chapters import CHAPTERS, ROOT
+from tools.readable import quoted, readable
+
+
+class Quoted(SphinxRole):
+    """{quoted}`04-cone-selection:key` lets an appendix quote a chapter's result."""
+
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        chapter, key = self.text.split(":")
+        notebook = nbformat.read(ROOT / "book" / f"{chapter}.ipynb", as_version=4)
+        return [nodes.Text(quoted(notebook)[key])], []
 
 
 def drop_thebe(
@@ -25,6 +36,16 @@ def drop_thebe(
         ]
 
 
+def title_proofs(_app: Sphinx, doctree: nodes.document) -> None:
+    """Move sphinx-proof's run-in word into a title bar, without which a proof cannot fold."""
+    for box in doctree.findall(nodes.admonition):
+        if "proof" in box["classes"]:
+            opening = next(box.findall(nodes.Text))
+            opening.parent.replace(opening, nodes.Text(opening.removeprefix("Proof. ")))
+            box["ids"] = []
+            box.insert(0, nodes.title("", "Proof"))
+
+
 def write_handouts(app: Sphinx) -> None:
     site_handouts(Path(app.srcdir) / "_build" / "handouts")
 
@@ -37,7 +58,9 @@ def write_downloads(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     os.environ[MODE_VARIABLE] = "site"
+    app.add_role("quoted", Quoted())
     app.connect("builder-inited", write_handouts)
+    app.connect("doctree-read", title_proofs)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", write_downloads)
     return {"parallel_read_safe": True}

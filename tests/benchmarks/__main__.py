@@ -1,0 +1,55 @@
+"""`make bench`: measure every speed target, and write the table of the Performance appendix.
+
+Name groups (estimators, sliders, book) to measure only those, and leave the appendix alone.
+"""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+from tests.benchmarks import estimators, sliders
+from tests.benchmarks.timing import Row
+from tools.chapters import ROOT
+
+
+def whole_book():
+    start = time.perf_counter()
+    subprocess.run(["make", "book"], cwd=ROOT, check=True, stdout=sys.stderr)
+    minutes = (time.perf_counter() - start) / 60
+    yield Row("The whole book, from cold", f"{minutes:.1f} min", "under 10 min", minutes < 10)
+
+
+def machine():
+    details = Path("/proc/cpuinfo")
+    lines = details.read_text().splitlines() if details.exists() else []
+    names = (line.split(":")[1].strip() for line in lines if line.startswith("model name"))
+    libraries = (f"{name} {version(name)}" for name in ("numpy", "scikit-learn", "cvxpy", "scs"))
+    return (
+        f"Measured on {os.cpu_count()} cores ({next(names, platform.machine())}) under "
+        f"{platform.system()}, with Python {platform.python_version()}, {', '.join(libraries)}."
+    )
+
+
+def main():
+    groups = {"estimators": estimators.measure, "sliders": sliders.measure, "book": whole_book}
+    lines = [machine(), "", "| What | Measured | Target | Met |", "|---|---|---|---|"]
+    print(*lines, sep="\n")
+    missed = False
+    for group in sys.argv[1:] or groups:
+        for row in groups[group]():
+            lines.append(
+                f"| {row.what} | {row.measured} | {row.target} | {'yes' if row.met else '**no**'} |"
+            )
+            print(lines[-1], flush=True)
+            missed |= not row.met
+    if not sys.argv[1:]:
+        (ROOT / "book" / "measured-speed.txt").write_text("\n".join(lines) + "\n", "utf-8")
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,99 @@
+"""The package against the tools that a reader would otherwise use, on the same data."""
+
+import cvxpy as cp
+import numpy as np
+from sklearn.decomposition import PCA
+
+import blindcent_lite as bc
+from blindcent_lite import filters, graphs
+from blindcent_lite.baselines import lasso_centrality
+from blindcent_lite.metrics import rank_correlation
+from blindcent_lite.simulation import influence_matrix, simulate, simulate_driven
+from tests.benchmarks.timing import Row, against, duration, peak_memory, timed
+
+
+def measure():
+    for part in (decomposition, cone_selection, pooled_estimator, growth):
+        yield from part()
+
+
+def mixing_matrix(nodes, drivers):
+    H = filters.filter_matrix(
+        graphs.core_periphery(nodes, nodes // 10, rng=0), filters.relative_iir(0.3)
+    )
+    return H @ influence_matrix(nodes, drivers, "scattered", rng=0)
+
+
+def solve_with_scs(M, parts):
+    L, S = cp.Variable(M.shape), cp.Variable(M.shape)
+    penalties = parts.low_rank_weight * cp.normNuc(L) + parts.sparse_weight * cp.sum(cp.abs(S))
+    problem = cp.Problem(cp.Minimize(cp.sum_squares(M - L - S) + penalties))
+    problem.solve(solver=cp.SCS)
+    return problem.objective.value
+
+
+def decomposition():
+    for shape in [(100, 20), (200, 40), (300, 60)]:
+        M = mixing_matrix(*shape)
+        ours, parts = timed(bc.decompose, M)
+        theirs, objective = timed(solve_with_scs, M, parts, repeats=3)
+        difference = abs(objective / parts.objective - 1)
+        yield Row(
+            f"`decompose` against cvxpy with SCS, {shape[0]} × {shape[1]}",
+            f"{against(ours, theirs)}. Objectives differ by {difference:.0e}",
+            "10 times; within 1e-4",
+            theirs >= 10 * ours and difference <= 1e-4,
+        )
+    seconds, _ = timed(bc.decompose, mixing_matrix(2000, 100))
+    yield Row("`decompose`, 2,000 × 100", duration(seconds), "under 10 s", seconds < 10)
+
+
+def cone_selection():
+    for samples, nodes, factor, target in [
+        (5000, 1000, 1, "no slower"),
+        (300, 20_000, 2, "2 times"),
+    ]:
+        rng = np.random.default_rng(0)
+        common = rng.standard_normal((samples, 1)) * rng.uniform(0.1, 1, nodes)
+        signals = common + rng.standard_normal((samples, nodes))
+        ours, _ = timed(bc.cone_centrality, signals)
+        theirs, _ = timed(PCA(svd_solver="full").fit, signals)
+        what = f"`cone_centrality` against full PCA, {samples:,} × {nodes:,}"
+        yield Row(what, against(ours, theirs), target, theirs >= factor * ours)
+
+
+def sparse_case(samples, nodes):
+    graph = graphs.erdos_renyi(nodes, np.log(nodes) / nodes, rng=0)
+    return simulate(graph, filters.square_root, samples, rng=0), bc.eigenvector_centrality(graph)
+
+
+def pooled_estimator():
+    signals, truth = sparse_case(1000, 100)
+    ours, pooled = timed(bc.estimate_centrality, signals)
+    theirs, lasso = timed(lasso_centrality, signals, repeats=3)
+    scores = [f"{rank_correlation(each.centrality, truth):.2f}" for each in (pooled, lasso)]
+    yield Row(
+        "`estimate_centrality` against cross-validated graphical lasso, 1,000 × 100",
+        f"{against(ours, theirs)}. Rank correlation {' against '.join(scores)}",
+        "50 times",
+        theirs >= 50 * ours,
+    )
+    seconds, _ = timed(bc.estimate_centrality, sparse_case(5000, 1000)[0], repeats=3)
+    yield Row("`estimate_centrality`, 5,000 × 1,000", duration(seconds), "under 10 s", seconds < 10)
+
+
+def growth():
+    graph, B = graphs.core_periphery(rng=0), influence_matrix(100, 30, "scattered", rng=0)
+    sizes = (2000, 20_000)
+    white = [[sparse_case(samples, 100)[0]] for samples in sizes]
+    driven = [simulate_driven(graph, filters.iir(0.02), B, m, noise=0.1, rng=0) for m in sizes]
+    cases = {bc.cone_centrality: white, bc.estimate_centrality: white, bc.robust_centrality: driven}
+    for method, (few, many) in cases.items():
+        time = timed(method, *many)[0] / timed(method, *few)[0]
+        memory = peak_memory(method, *many) / peak_memory(method, *few)
+        yield Row(
+            f"`{method.__name__}`, from 2,000 to 20,000 samples of 100 nodes",
+            f"{time:.1f} times the time, {memory:.1f} times the memory",
+            "at most 12 times",
+            max(time, memory) <= 12,
+        )

@@ -1,0 +1,39 @@
+"""How time and memory are taken."""
+
+import time
+import tracemalloc
+from statistics import median
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    what: str
+    measured: str
+    target: str
+    met: bool
+
+
+def timed(function, *arguments, repeats=5):
+    """Return the median wall time in seconds, and the last result."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = function(*arguments)
+        times.append(time.perf_counter() - start)
+    return median(times), result
+
+
+def peak_memory(function, *arguments):
+    tracemalloc.start()
+    function(*arguments)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def duration(seconds):
+    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.0f} ms"
+
+
+def against(ours, theirs):
+    return f"{duration(ours)} against {duration(theirs)}: {theirs / ours:.1f} times faster"
