@@ -6,14 +6,14 @@ import numpy as np
 
 from .spectral import cone_scores
 
-POWERS = (1.0, 0.5, 0.25)
+POWERS = (1.0, 0.5, 0.25, -0.5)
 ROUNDS = 8  # of expectation-maximisation; more changes little
 PRIOR_EDGES = 1.5  # imaginary edges that pull each node's appetite towards the average
 SCALE_ERROR = 0.05  # relative error allowed for in each recovered column scale
 DOUBTS = np.geomspace(1e-4, 1, 81)  # the squared errors that a guess may turn out to have
 DISTORTION = 0.15  # relative variation in edge weights that is blamed on the filter
 SOFTNESS = 0.3  # a guess that agrees less by this much gets 1/e of the weight
-CAUTION = 4  # the prior is learned from the same scores, which makes the posterior too sure
+CAUTION = 6  # the prior is learned from the same scores, which makes the posterior too sure
 NULL = 1e-9
 
 
@@ -32,20 +32,28 @@ class Root:
 
 @dataclass(frozen=True)
 class Guess:
-    """A unit vector, its variance node by node, and the root that it was read from."""
+    """A unit vector, its variance node by node, and the root that it was read from.
+
+    It is `empty` if it comes from a graph in which no edge was found.
+    """
 
     centrality: np.ndarray
     variance: np.ndarray
     root: Root
+    empty: bool = False
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The centrality, its standard error, and the share of the spectrum that lies below it."""
+    """The centrality and its standard error.
+
+    `position` is the share of the spectrum below it, and `shares` are the weights of the guesses.
+    """
 
     centrality: np.ndarray
     error: np.ndarray
     position: float
+    shares: np.ndarray
 
 
 def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
@@ -59,15 +67,18 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     vectors = np.array([guess.centrality for guess in guesses])
     centrality = shares @ vectors / np.linalg.norm(shares @ vectors)
 
-    sampling = shares @ [guess.variance for guess in guesses]
-    dissent = shares @ (vectors - centrality) ** 2
-    # Bias: the guesses' misfit, and floors for imperfect scales and a filter not quite undone.
-    misfit = 0.3 * (shares @ doubt) / len(centrality)
+    # A guess that has a small share passes on only the square of that share of its error.
+    blame = shares**2 / (shares @ shares)
+    sampling = blame @ [guess.variance for guess in guesses]
+    # Bias shows as dissent and misfit. The floor is for imperfect scales and edge weights.
+    dissent = blame @ (vectors - centrality) ** 2
+    misfit = 0.3 * (blame @ doubt) / len(centrality)
     floor = (SCALE_ERROR * centrality) ** 2 + DISTORTION**2 * centrality.var()
     error = np.sqrt(sampling + dissent + misfit + floor)
     root = guesses[shares.argmax()].root
     level = (root.vectors.T @ centrality) ** 2 @ root.spectrum
-    return Fit(centrality, error, float(np.mean(root.spectrum < level)))
+    position = np.mean(root.spectrum[root.spectrum > NULL] < level)
+    return Fit(centrality, error, float(position), shares)
 
 
 def take_root(correlation: np.ndarray, samples: float, power: float) -> Root:
@@ -84,7 +95,7 @@ def take_root(correlation: np.ndarray, samples: float, power: float) -> Root:
         scales = np.exp(((diagonal.mean() - diagonal) / slope).clip(-0.5, 0.5))
         spectrum, vectors = _eigenpairs(correlation * np.outer(scales, scales) / np.mean(scales**2))
     level = spectrum + ridge
-    matrix = vectors * level**power @ vectors.T
+    matrix = vectors * (np.sign(power) * level**power) @ vectors.T
     np.fill_diagonal(matrix, 0)
 
     # Between eigenvectors j and k the noise is c_j c_k / m, and the root scales it by its slope.
@@ -140,15 +151,19 @@ def perron(weights: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, np.n
     """Return the centrality of an uncertain graph, and its variance to first order."""
     values, vectors = np.linalg.eigh(weights + 1e-9)  # connected, so that the answer is unique
     centrality, others = np.abs(vectors[:, -1]), vectors[:, :-1]
-    push = others.T**2 @ (variances @ centrality**2)
-    # A unit vector cannot move without limit, however small the eigengap.
-    return centrality, others**2 @ (push / ((values[-1] - values[:-1]) ** 2 + 2 * push))
+    push = variances @ centrality**2
+    # The second term is there because a unit vector cannot move without limit, whatever the gap.
+    stiffness = np.sqrt((values[-1] - values[:-1]) ** 2 + 2 * push.mean())
+    return centrality, (others / stiffness @ others.T) ** 2 @ push
 
 
 def graph_guess(roots: list[Root], sign: int, noise: np.ndarray | float = 1.0) -> Guess:
     """Guess the centrality, supposing that linked nodes move together (+1) or apart (-1)."""
-    root = max(roots, key=lambda root: sparsity(sign * root.scores))
-    return Guess(*perron(*weigh_edges(sign * root.scores, noise)), root)
+    # A negative power undoes a steep low-pass filter, and only magnifies noise under others.
+    suitable = [root for root in roots if sign > 0 or root.power > 0]
+    root = max(suitable, key=lambda root: sparsity(sign * root.scores))
+    weights, variances = weigh_edges(sign * root.scores, noise)
+    return Guess(*perron(weights, variances), root, empty=weights.sum() < 1)
 
 
 def cone_guess(root: Root, samples: float) -> Guess:
@@ -167,6 +182,8 @@ def judge(guess: Guess, samples: float) -> tuple[float, float]:
     Returns its log-likelihood per node, at the best eigenvalue and the best allowance for squared
     error in the guess; and that allowance.
     """
+    if guess.empty:
+        return -np.inf, 1.0
     spectrum = guess.root.spectrum
     parts, null = (guess.root.vectors.T @ guess.centrality) ** 2, spectrum < NULL
     parts[null] = parts[null].sum() / max(null.sum(), 1)

@@ -27,7 +27,7 @@ class PooledEstimate(Estimate):
         Why `stable` is what it is, in a sentence.
     left_out : DataFrame
         For each column that has any, how many cells were `missing`, and how many were so `wild`
-        that they were treated as missing. Empty if every cell was used.
+        that they were left out, with their rows if rows could be spared. Empty if none.
     position : float
         The share of the covariance spectrum that lies below the centrality: near 1 for a
         low-pass filter, and near 0 for a high-pass one.
@@ -67,12 +67,14 @@ class PooledEstimate(Estimate):
 def estimate_centrality(signals: Table) -> PooledEstimate:
     """Estimate eigenvector centrality from signals alone, for any filter, with intervals.
 
-    The method weighs the evidence for every edge, takes the centrality of the resulting graph,
-    and corrects it with the covariance's eigenvectors. Chapter 11 builds it step by step.
+    The method weighs the evidence for every edge, once supposing that neighbours move together
+    and once that they move apart. It pools those graphs' centralities with cone selection's,
+    by how well each fits the covariance. Chapter 11 builds it step by step.
 
     The order of the columns, their offsets and their (positive) units do not matter. Signs do: a
     negated column describes a node that moves against its neighbours. Gaps are bridged, and a
-    cell far outside the rest of its column, such as -9999, is treated as a gap.
+    cell far outside the rest of its column, such as -9999, is left out. A column with few values
+    is drawn towards the middle of the ranking.
 
     Parameters
     ----------

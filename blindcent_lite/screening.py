@@ -56,7 +56,10 @@ def screen(table: pd.DataFrame) -> Screened:
 
     # A wild value may have spilled into its neighbours, so drop its row if rows can be spared.
     tame = ~wild.any(axis=1)
-    if not tame.all() and (np.count_nonzero(values[tame], axis=0) > 0.9 * (values != 0).sum(0)).all():
+    if (
+        not tame.all()
+        and (np.count_nonzero(values[tame], axis=0) > 0.9 * (values != 0).sum(0)).all()
+    ):
         raw, values, seen = raw[tame], values[tame], seen[tame]
 
     values = _standardise(values, seen)
@@ -143,7 +146,9 @@ def _bridge_gaps(values: np.ndarray, seen: np.ndarray, pairwise: np.ndarray) -> 
     Each comes from different rows, which swamps the small eigenvalues that high-pass data needs.
     """
     samples, nodes = values.shape
-    _, first, kinds = np.unique(np.packbits(seen, 1), axis=0, return_index=True, return_inverse=True)
+    _, first, kinds = np.unique(
+        np.packbits(seen, 1), axis=0, return_index=True, return_inverse=True
+    )
     gaps = [np.flatnonzero(~seen[row]) for row in first]
     if samples < 1.5 * nodes or sum(len(gap) ** 3 for gap in gaps) > 1e6 * samples:
         return pairwise  # too few rows to fit, or too many gaps to afford
@@ -208,8 +213,8 @@ def _refuse_totals(raw: np.ndarray, seen: np.ndarray, labels: list) -> None:
     size = np.sqrt(_energy(rest) * _energy(centred)).clip(min=1e-300)
     if (exact := np.einsum("ij,ij->j", rest, centred) / size > 1 - 1e-7).sum() == 1:
         raise ValueError(
-            f"Column {labels[exact.argmax()]!r} is the total or mean of the others, and so "
-            "not a node. Drop it."
+            f"Column {labels[exact.argmax()]!r} is the total of the others, up to scale, and "
+            "so not a node. Drop it."
         )
     # A total may have been taken before the gaps appeared, or over the cells that remain.
     others = (seen.sum(axis=1, keepdims=True) - 1).clip(min=1)

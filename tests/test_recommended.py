@@ -1,0 +1,227 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+
+from blindcent_lite import (
+    cone_centrality,
+    eigenvector_centrality,
+    estimate_centrality,
+    filters,
+    graphs,
+    metrics,
+)
+from blindcent_lite.recommended import MAX_NODES
+from blindcent_lite.simulation import simulate
+
+CLUB = graphs.karate_club()
+
+
+def weighted_graph():
+    graph, rng = graphs.erdos_renyi(40, 0.15, rng=0), np.random.default_rng(0)
+    for edge in graph.edges:
+        graph.edges[edge]["weight"] = rng.lognormal(0, 0.5)
+    return graph
+
+
+GRAPHS = {
+    "sparse": graphs.erdos_renyi(50, 0.1, rng=0),
+    "dense": graphs.erdos_renyi(30, 0.4, rng=0),
+    "hubs": graphs.barabasi_albert(50, 2, rng=0),
+    "spatial": nx.random_geometric_graph(40, 0.35, seed=0),
+    "weighted": weighted_graph(),
+}
+FILTERS = {**filters.PAPER_FILTERS, "IIR": filters.relative_iir(0.7)}
+
+
+def accuracy(signals, graph=CLUB):
+    estimate = estimate_centrality(signals).centrality.to_numpy()
+    return metrics.rank_correlation(estimate, eigenvector_centrality(graph))
+
+
+@pytest.fixture
+def signals():
+    return simulate(CLUB, filters.relative_iir(0.8), 600, rng=0).add_prefix("n")
+
+
+@pytest.mark.parametrize("response", FILTERS.values(), ids=FILTERS)
+@pytest.mark.parametrize("graph", GRAPHS.values(), ids=GRAPHS)
+def test_recovers_order_and_values(graph, response):
+    truth = eigenvector_centrality(graph)
+    estimate = estimate_centrality(simulate(graph, response, 2000, rng=0))
+    flat = np.ones(len(graph))
+    assert metrics.rank_correlation(estimate.centrality, truth) > 0.85
+    assert metrics.distance(estimate.centrality, truth) < 0.6 * metrics.distance(flat, truth)
+
+
+def test_beats_cone_selection_on_mild_and_band_pass_filters():
+    graph = GRAPHS["sparse"]
+    for response in (filters.square_root, filters.band_pass):
+        data = simulate(graph, response, 300, rng=0)
+        cone = cone_centrality(data).centrality
+        baseline = metrics.rank_correlation(cone, eigenvector_centrality(graph))
+        assert accuracy(data, graph) > baseline + 0.1
+
+
+def test_intervals_cover_and_are_narrower_than_the_range():
+    covered, widths = [], []
+    for graph in GRAPHS.values():
+        truth = eigenvector_centrality(graph)
+        for response in [*FILTERS.values(), filters.band_pass]:
+            estimate = estimate_centrality(simulate(graph, response, 500, rng=0))
+            if estimate.stable:
+                low, high = estimate.interval.to_numpy().T
+                covered.append(truth.between(low, high).mean())
+                widths.append(np.mean(high - low) / np.ptp(truth))
+    assert len(covered) >= 20
+    assert np.mean(covered) >= 0.9
+    assert np.median(widths) < 0.4
+
+
+def test_a_small_graph_under_a_steep_filter_is_not_flattened():
+    path = nx.path_graph(6)
+    estimate = estimate_centrality(simulate(path, filters.relative_iir(0.9), 2000, rng=0))
+    assert np.allclose(estimate.centrality, eigenvector_centrality(path), atol=0.05)
+
+
+def test_fewer_samples_than_nodes():
+    graph = graphs.barabasi_albert(120, 3, rng=0)
+    assert accuracy(simulate(graph, filters.squared, 80, rng=0), graph) > 0.8
+
+
+def test_heavy_tails_are_not_refused():
+    rng = np.random.default_rng(0)
+    H = filters.filter_matrix(CLUB, filters.square_root)
+    assert accuracy(rng.standard_t(2.5, (1000, 34)) @ H) > 0.85
+    assert accuracy(rng.normal(size=(1000, 34)) / rng.chisquare(2, (1000, 1)) ** 0.5 @ H) > 0.85
+
+
+def test_the_result_is_labelled_and_readable(signals):
+    before = signals.copy()
+    estimate = estimate_centrality(signals)
+    pd.testing.assert_frame_equal(signals, before)
+    assert estimate.centrality.index.equals(signals.columns)
+    assert np.linalg.norm(estimate.centrality) == pytest.approx(1)
+    assert estimate.centrality.between(estimate.interval.low, estimate.interval.high).all()
+    assert list(estimate.table()) == ["rank", "centrality", "low", "high"]
+    assert estimate.stable is True
+    assert estimate.left_out.empty
+    assert estimate.reason in repr(estimate)
+
+
+@pytest.mark.parametrize("samples", [20, 300])
+@pytest.mark.parametrize("response", FILTERS.values(), ids=FILTERS)
+def test_units_offsets_and_column_order_change_nothing(response, samples):
+    rng = np.random.default_rng(0)
+    data = simulate(CLUB, response, samples, rng=rng)
+    changed = (data + rng.normal(0, 1e6, 34)) * 10 ** rng.uniform(-12, 12, 34)
+    first, second = estimate_centrality(data), estimate_centrality(changed[rng.permutation(34)])
+    assert np.allclose(first.centrality, second.centrality.sort_index(), atol=1e-6)
+    assert np.allclose(first.interval, second.interval.sort_index(), atol=1e-6)
+    assert first.stable == second.stable
+
+
+@pytest.mark.parametrize(
+    ("response", "shape"),
+    [(filters.square_root, "low-pass"), (filters.squared_high_pass, "high-pass")],
+)
+def test_tells_the_shape_of_the_filter(response, shape):
+    assert estimate_centrality(simulate(CLUB, response, 1000, rng=0)).filter_shape == shape
+
+
+NOISES = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "Cauchy": lambda rng, shape: rng.standard_cauchy(shape),
+    "shared volatility": lambda rng, shape: (
+        rng.normal(size=shape) * rng.lognormal(size=(shape[0], 1))
+    ),
+    "memory": lambda rng, shape: lfilter([1], [1, -0.8], rng.normal(size=shape), axis=0),
+    "random walks": lambda rng, shape: rng.normal(size=shape).cumsum(axis=0),
+}
+
+
+@pytest.mark.parametrize("noise", NOISES.values(), ids=NOISES)
+def test_noise_is_not_stable(noise):
+    rng = np.random.default_rng(0)
+    shapes = [(15, 30), (40, 5), (500, 3), (500, 30)] * 10
+    assert np.mean([estimate_centrality(noise(rng, shape)).stable for shape in shapes]) <= 0.05
+
+
+def test_the_reason_names_the_cause(signals):
+    noise = estimate_centrality(np.random.default_rng(0).normal(size=(500, 20)))
+    assert "noise" in noise.reason
+    assert noise.filter_shape == "unclear"
+    assert "random walks" in estimate_centrality(signals.cumsum()).reason
+    ring = simulate(nx.cycle_graph(30), filters.squared, 1000, rng=0)
+    assert "equally central" in estimate_centrality(ring).reason
+
+
+@pytest.mark.parametrize("shape", [(20, 2), (20, MAX_NODES + 1)])
+def test_refuses_sizes_beyond_its_limits(shape):
+    with pytest.raises(ValueError, match="3 to 3,000 nodes"):
+        estimate_centrality(np.zeros(shape))
+
+
+DERIVED = {
+    "constant": lambda data: 7.0,
+    "empty": lambda data: np.nan,
+    "constant but for one cell": lambda data: np.where(data.index == 3, np.nan, 7.0),
+    "total": lambda data: data.sum(axis=1),
+    "total in thousands": lambda data: data.sum(axis=1) / 1000,
+    "rounded mean": lambda data: data.mean(axis=1).round(1),
+    "subtotal": lambda data: data.iloc[:, :4].sum(axis=1),
+    "copy": lambda data: data["n3"],
+    "rescaled, rounded copy": lambda data: (1.8 * data["n3"] + 32).round(1),
+}
+
+
+@pytest.mark.parametrize("column", DERIVED.values(), ids=DERIVED)
+def test_names_a_column_that_is_no_node(signals, column):
+    with pytest.raises(ValueError, match="'extra'"):
+        estimate_centrality(signals.assign(extra=column))
+
+
+def test_finds_a_total_among_gaps_and_with_few_samples(signals):
+    gappy = (signals + 50).mask(np.random.default_rng(0).random(signals.shape) < 0.05)
+    for data in (gappy, signals.head(25)):
+        with pytest.raises(ValueError, match="'extra' is the total"):
+            estimate_centrality(data.assign(extra=data.sum(axis=1)))
+
+
+def test_refuses_centred_rows(signals):
+    with pytest.raises(ValueError, match="same sum"):
+        estimate_centrality(signals.sub(signals.mean(axis=1), axis=0))
+
+
+def test_a_wild_cell_is_left_out_and_reported(signals):
+    clean = estimate_centrality(signals.drop(index=7))
+    signals.loc[7, "n5"] = -9999
+    estimate = estimate_centrality(signals)
+    assert np.allclose(estimate.centrality, clean.centrality)
+    assert estimate.left_out.to_dict("index") == {"n5": {"missing": 0, "wild": 1}}
+    assert "'n5'" in repr(estimate)
+
+
+@pytest.mark.parametrize("response", [filters.square_root, filters.square_root_high_pass])
+def test_scattered_gaps_are_bridged(response):
+    data = simulate(CLUB, response, 1000, rng=0)
+    gaps = np.random.default_rng(0).random(data.shape) < 0.1
+    assert accuracy(data.mask(gaps)) > 0.9
+    assert estimate_centrality(data.mask(gaps)).left_out.missing.sum() == gaps.sum()
+
+
+def test_a_column_that_starts_late_gets_a_wider_interval(signals):
+    complete = estimate_centrality(signals).interval.loc["n0"]
+    signals.loc[:399, ["n0", "n20"]] = np.nan
+    estimate = estimate_centrality(signals)
+    low, high = estimate.interval.loc["n0"]
+    assert accuracy(signals) > 0.9
+    assert low < eigenvector_centrality(CLUB)[0] < high
+    assert high - low > complete.high - complete.low
+    assert estimate.left_out.missing.to_dict() == {"n0": 400, "n20": 400}
+
+
+def test_columns_that_never_overlap(signals):
+    signals.loc[:299, "n4"], signals.loc[300:, "n20"] = np.nan, np.nan
+    assert accuracy(signals) > 0.9
