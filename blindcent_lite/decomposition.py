@@ -1,6 +1,7 @@
 """Split a matrix into a low-rank part and a sparse part, by convex optimisation."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Literal
 
 import numpy as np
@@ -107,7 +108,7 @@ def decompose(
         # Solving in units of the largest entry makes the solvers blind to the user's units.
         unit = float(np.abs(M).max())
         solve = _solve_proximal if solver == "proximal" else _solve_cvxpy
-        L, objective, gap = solve(M / unit, lam_L / unit, lam_S / unit, tolerance, max_steps)
+        L, objective, gap = solve(M / unit, lam_L / unit, lam_S / unit, tolerance, ceil(max_steps))
         if not gap <= tolerance:
             raise ConvergenceError(
                 f"The {solver} solver stopped with a duality gap of {gap:.1e}, above the "

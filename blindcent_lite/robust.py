@@ -49,6 +49,8 @@ class RobustEstimate(Estimate):
             lines.append("Unrelated drivers could explain as much: the ranking may be pure noise.")
         if np.linalg.norm(self.centrality.clip(upper=0)) > 0.1:
             lines.append("Some entries are clearly negative, which a centrality cannot be.")
+        if self.sparse_weight >= self.low_rank_weight:
+            lines.append("sparse_weight is not below low_rank_weight, so no hits were removed.")
         if drivers < 5:
             lines.append("With under five drivers, the ranking may only show exposure to them.")
         return lines

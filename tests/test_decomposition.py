@@ -58,6 +58,10 @@ def test_an_unconverged_answer_is_never_returned(solver):
         decompose(planted()[0], low_rank_weight=0.01, solver=solver, max_steps=3)
 
 
+def test_max_steps_may_be_written_as_a_float():
+    assert decompose(planted()[0], max_steps=1e5).gap <= 1e-5
+
+
 def test_small_weights_recover_a_planted_split():
     M, low_rank, sparse = planted(60, 40, noise=0)
     parts = decompose(M, low_rank_weight=1e-3)

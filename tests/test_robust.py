@@ -36,8 +36,9 @@ class TestOnTheCorePeripheryBed:
             )
 
 
-def test_a_hundred_thousand_noisy_samples():
-    signals, drivers, truth, _ = bed("one node", samples=100_000)
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_a_hundred_thousand_samples(noise):
+    signals, drivers, truth, _ = bed("one node", samples=100_000, noise=noise)
     assert top_error(robust_centrality(signals, drivers).centrality, truth) <= 0.05
 
 
@@ -99,6 +100,7 @@ def test_weights_that_empty_the_sparse_part_give_pca():
     estimate = robust_centrality(signals, drivers, low_rank_weight=0.1, sparse_weight=0.8)
     assert not estimate.sparse.to_numpy().any()
     assert cosine(estimate.centrality, pca_centrality(signals).centrality) > 0.99
+    assert "no hits were removed" in repr(estimate)
 
 
 def test_a_single_driver_works_under_a_strong_filter_and_says_its_limits():
