@@ -45,14 +45,22 @@ def lasso_centrality(signals: Table, *, penalty: float | None = None) -> Estimat
     signals : array or DataFrame of shape (samples, nodes)
     penalty : float, optional
         The weight of the sparsity penalty. By default cross-validation chooses it, slowly.
+        If the solver breaks down, as it can on nearly singular data, the penalty is doubled.
     """
     from sklearn.covariance import GraphicalLasso, GraphicalLassoCV
 
     table = as_table(signals)
+    standardised = ((table - table.mean()) / table.std()).to_numpy()
     model = GraphicalLassoCV() if penalty is None else GraphicalLasso(penalty)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the search tries penalties at which the solver struggles
-        precision = model.fit(((table - table.mean()) / table.std()).to_numpy()).precision_
+        while True:
+            try:
+                precision = model.fit(standardised).precision_
+                break
+            except FloatingPointError:
+                failed = getattr(model, "alpha_", getattr(model, "alpha", 0))
+                model = GraphicalLasso(max(2 * failed, 1e-3))
     scale = np.sqrt(precision.diagonal())
     return _graph_centrality(np.abs(precision) / np.outer(scale, scale), table, "Graphical lasso")
 

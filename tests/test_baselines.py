@@ -29,3 +29,8 @@ def test_thresholding_refuses_an_impossible_density():
 def test_the_lasso_recovers_a_graph_whose_precision_matrix_is_sparse(penalty):
     signals = simulate(CLUB, lambda x: (1 - 0.8 * x / x.max()) ** -0.5, 5000, rng=0)
     assert metrics.cosine(lasso_centrality(signals, penalty=penalty).centrality, TRUTH) > 0.98
+
+
+def test_the_lasso_survives_a_singular_covariance():
+    signals = simulate(CLUB, filters.squared, 500, rng=0)
+    assert metrics.cosine(lasso_centrality(signals, penalty=1e-3).centrality, TRUTH) > 0.8
