@@ -67,15 +67,15 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     vectors = np.array([guess.centrality for guess in guesses])
     centrality = shares @ vectors / np.linalg.norm(shares @ vectors)
 
+    leader = guesses[shares.argmax()]
     # A guess that has a small share passes on only the square of that share of its error.
     blame = shares**2 / (shares @ shares)
-    sampling = blame @ [guess.variance for guess in guesses]
     # Bias shows as dissent and misfit. The floor is for imperfect scales and edge weights.
     dissent = blame @ (vectors - centrality) ** 2
     misfit = 0.3 * (blame @ doubt) / len(centrality)
     floor = (SCALE_ERROR * centrality) ** 2 + DISTORTION**2 * centrality.var()
-    error = np.sqrt(sampling + dissent + misfit + floor)
-    root = guesses[shares.argmax()].root
+    error = np.sqrt(leader.variance + dissent + misfit + floor)
+    root = leader.root
     level = (root.vectors.T @ centrality) ** 2 @ root.spectrum
     position = np.mean(root.spectrum[root.spectrum > NULL] < level)
     return Fit(centrality, error, float(position), shares)
