@@ -54,6 +54,7 @@ sphinx:
     nb_code_prompt_hide: "Hide the code"
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []  # otherwise there are two search bars, and a dead menu on phones
       logo: {text: Blind Centrality Estimation, image_light: book/_static/mark.svg, image_dark: book/_static/mark.svg, alt_text: A small network with one large node}
