@@ -14,6 +14,8 @@ from math import prod
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .notebook import is_building_site
 
 if TYPE_CHECKING:
@@ -78,22 +80,13 @@ class Explorer:
     def frame(self, position: Sequence[int], dpi: int = SCREEN_DPI) -> bytes:
         """Draw the figure with each slider at the given stop, and return it as a PNG."""
         import matplotlib.pyplot as plt
-        from PIL import Image
 
         stops = zip(self.values.items(), position, strict=True)
         figure = self.draw(**{name: options[index] for (name, options), index in stops})
         if not isinstance(figure, plt.Figure):
             raise ValueError(f"The drawing function must return a figure; got {figure!r}.")
         plt.close(figure)
-        figure.set_dpi(dpi)
-        image = _render(figure)
-        # A palette makes frames several times smaller, and a page holds dozens of them.
-        palette = image.quantize(256, method=Image.Quantize.FASTOCTREE)
-        colours = palette.getpalette() or []
-        palette.putpalette([255 if level > 251 else level for level in colours])  # keep white white
-        buffer = io.BytesIO()
-        palette.save(buffer, format="png")
-        return buffer.getvalue()
+        return _png(figure, dpi)
 
     def widget(self) -> Any:
         """Return live ipywidgets sliders above an image that follows them."""
@@ -164,15 +157,21 @@ class Explorer:
         display(bundle | {"text/plain": repr(self)}, raw=True)
 
 
-def _render(figure: Figure) -> Any:
+def _png(figure: Figure, dpi: int) -> bytes:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
+    figure.set_dpi(dpi)
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
-    return Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba())).convert(
-        "RGB"
-    )
+    pixels = np.asarray(canvas.buffer_rgba())
+    # A palette makes frames several times smaller. Its last colour keeps the background pure white.
+    image = Image.fromarray(pixels).convert("RGB").quantize(255, Image.Quantize.FASTOCTREE)
+    image.putpalette(((image.getpalette() or []) + [255] * 768)[:765] + [255] * 3)
+    image.paste(255, mask=Image.fromarray(pixels.view(np.uint32)[..., 0] == 0xFFFFFFFF))
+    buffer = io.BytesIO()
+    image.save(buffer, format="png")
+    return buffer.getvalue()
 
 
 def _same(stop: Any, default: Any) -> bool:
