@@ -61,6 +61,9 @@ class PooledEstimate(Estimate):
             notes.append(
                 f"Cells left out: {missing} missing and {wild} wild, most in column {worst!r}."
             )
+            if wild and not self.left_out["wild"].loc[worst]:
+                wildest = self.left_out["wild"].nlargest(1).index.tolist()[0]
+                notes[-1] += f" The most wild cells are in column {wildest!r}."
         return notes
 
 
