@@ -54,16 +54,16 @@ def _page(result: Result, reveal: bool) -> str:
     questions = {question.name: question for question in result.questions}
     for cell in result.notebook.cells if result.notebook else []:
         question = questions.get(cell_name(cell))
+        if question:
+            parts.append(f"<p><strong>{escape(question.name)}: {_score(question)}</strong></p>")
         if not is_locked(cell):
             parts.append(_work(cell))
         elif question:
             parts.append(_test(cell, reveal))
         elif cell.cell_type == "markdown" and cell.source.startswith("## "):
             parts.append(f"<h2>{escape(cell.source.splitlines()[0].removeprefix('## '))}</h2>")
-        if question:
-            parts.append(f"<p><strong>{escape(question.name)}: {_score(question)}</strong></p>")
-            if question.comment:
-                parts.append(f'<p class="comment">Comment: {escape(question.comment)}</p>')
+        if question and question.comment:
+            parts.append(f'<p class="comment">Comment: {escape(question.comment)}</p>')
     return "\n".join(parts)
 
 
