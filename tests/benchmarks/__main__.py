@@ -47,7 +47,7 @@ def main():
             print(lines[-1], flush=True)
             missed |= not row.met
     if not sys.argv[1:]:
-        (ROOT / "book" / "measured-speed.txt").write_text("\n".join(lines) + "\n", "utf-8")
+        (ROOT / "book" / "measured-speed.md").write_text("\n".join(lines) + "\n", "utf-8")
     return missed
 
 
