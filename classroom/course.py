@@ -41,6 +41,7 @@ class Course:
         self.records = self.folder / "records"
         self.marked_answers = self.records / "marked-answers.json"
         self.nbgrader = self.folder / "nbgrader"
+        self.editions = self.nbgrader / "editions"  # every handout ever made, by assignment
 
     def notebook(self, step: str, assignment: str, student_id: str = ".") -> Path:
         """Path of a notebook at one of nbgrader's steps: source, release, submitted, autograded."""

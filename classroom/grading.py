@@ -92,7 +92,8 @@ def _grade_one(
     record = Record(one.student, one.assignment, str(one.file), one.notes)
     if not one.cells:
         return record
-    notebook, repairs = repair(one.cells, handout)
+    editions = map(read_notebook, (course.editions / one.assignment).glob("*.ipynb"))
+    notebook, repairs = repair(one.cells, handout, editions)
     record.notes += repairs
 
     source = course.notebook("source", one.assignment).read_bytes()

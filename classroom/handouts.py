@@ -1,5 +1,6 @@
 """Turn the source notebooks into handouts, without solutions or hidden tests."""
 
+import hashlib
 import shutil
 import tempfile
 from pathlib import Path
@@ -35,7 +36,11 @@ def make_handouts(course: Course, *, seed: str | None = None) -> list[Path]:
     sources = _sources(class_mystery(course.mystery, seed))
     course.nbgrader.mkdir(exist_ok=True)
     _refuse_changed_questions(course, sources)
-    return _release(course, sources, course.handouts)
+    handouts = _release(course, sources, course.handouts)
+    for path in handouts:
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+        write_notebook(read_notebook(path), course.editions / path.stem / f"{digest}.ipynb")
+    return handouts
 
 
 def site_handouts(folder: Path | str) -> list[Path]:

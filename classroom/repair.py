@@ -4,6 +4,7 @@ nbgrader restores edited tests itself, but says so only in its log, and fails on
 with deleted cells or altered metadata.
 """
 
+from collections.abc import Iterable
 from copy import deepcopy
 
 from nbformat import NotebookNode
@@ -13,8 +14,19 @@ from nbgrader.utils import is_solution
 from classroom.course import cell_name
 
 
-def repair(cells: list[NotebookNode], handout: NotebookNode) -> tuple[NotebookNode, list[str]]:
-    """Return the notebook to grade, and a note on each kind of repair that it needed."""
+def repair(
+    cells: list[NotebookNode], handout: NotebookNode, editions: Iterable[NotebookNode] = ()
+) -> tuple[NotebookNode, list[str]]:
+    """Return the notebook to grade, and a note on each kind of repair that it needed.
+
+    A cell that matches one of the handout's earlier `editions` was changed by the teacher, so it is
+    brought up to date without a note.
+    """
+    issued = [
+        (cell_name(cell), cell.source.split())
+        for edition in (handout, *editions)
+        for cell in edition.cells
+    ]
     originals = {cell_name(cell): cell for cell in handout.cells if cell_name(cell)}
     # A copied cell keeps its name. As in nbgrader, the last copy counts.
     last = {cell_name(cell): cell for cell in cells}
@@ -29,7 +41,7 @@ def repair(cells: list[NotebookNode], handout: NotebookNode) -> tuple[NotebookNo
         restored = deepcopy(originals[name])
         if is_solution(restored):
             restored.source = cell.source
-        elif cell.source.split() != restored.source.split():
+        elif (name, cell.source.split()) not in issued:
             edited.append(name)
         repaired.append(restored)
         if name in edited and restored.cell_type == "markdown":

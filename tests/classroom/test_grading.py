@@ -6,8 +6,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from openpyxl import load_workbook
 
-from classroom import grade, make_handouts
-from classroom.course import read_notebook, write_notebook
+from classroom import Course, grade, make_handouts
+from classroom.course import ASSIGNMENTS, SOURCES, read_notebook, write_notebook
 
 FILE = "1-centrality-and-filters.ipynb"
 LIMIT = 45  # ample for an honest cell on a busy machine, and the endless loop waits this long
@@ -180,3 +180,21 @@ def test_questions_cannot_be_renamed_under_graded_work(school, rows, tmp_path, m
     monkeypatch.setattr("classroom.handouts.SOURCES", tmp_path)
     with pytest.raises(ValueError, match="has graded work.*1-race"):
         make_handouts(school.course)
+
+
+def test_a_teachers_correction_is_not_blamed_on_the_student(school, tmp_path, monkeypatch):
+    course = Course(tmp_path / "course")
+    notebook = read_notebook(SOURCES / FILE)
+    write_notebook(notebook, tmp_path / FILE)
+    monkeypatch.setattr("classroom.handouts.SOURCES", tmp_path)
+    monkeypatch.setattr("classroom.handouts.ASSIGNMENTS", ASSIGNMENTS[:1])
+    monkeypatch.setattr("classroom.grading.ASSIGNMENTS", ASSIGNMENTS[:1])
+    make_handouts(course)
+    write_notebook(school.solved(1), tmp_path / "submissions" / "ada" / FILE)
+    for cell in notebook.cells:
+        if cell.id in ("1-race-text", "1-tie-test"):
+            cell.source = "# Corrected\n" + cell.source
+    write_notebook(notebook, tmp_path / FILE)
+    make_handouts(course)
+    (result,) = grade(course, tmp_path / "submissions", time_limit=LIMIT)
+    assert (result.notes, result.points(by_hand=False)) == ([], 12)
