@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .filters import Filter
-from .graphs import Graph, adjacency
+from .filters import Filter, filter_spectrum
+from .graphs import Graph
 
 
 def low_pass_ratio(graph: Graph, response: Filter, *, shift: float = 0.0) -> float:
@@ -20,7 +20,7 @@ def low_pass_ratio(graph: Graph, response: Filter, *, shift: float = 0.0) -> flo
     >>> round(low_pass_ratio(club, echo), 2), round(low_pass_ratio(club, echo, shift=1), 2)
     (0.88, 0.65)
     """
-    return _ratio(_gains_and_vectors(graph, response)[0] - shift)
+    return _ratio(filter_spectrum(graph, response)[1] - shift)
 
 
 def best_shift(graph: Graph, response: Filter) -> float:
@@ -31,7 +31,7 @@ def best_shift(graph: Graph, response: Filter) -> float:
     ValueError
         If the centrality's gain lies among the others, so that no shift is low-pass.
     """
-    gains = _gains_and_vectors(graph, response)[0]
+    gains = filter_spectrum(graph, response)[1]
     low, high = gains[1:].min(), gains[1:].max()
     if low <= gains[0] <= high:
         raise ValueError(
@@ -62,7 +62,7 @@ def pca_bound(graph: Graph, response: Filter, influence: ArrayLike, *, shift: fl
         the top right singular vector q. It bounds the tangent of the estimate's angle from the
         centrality, and so `metrics.distance` too.
     """
-    gains, vectors = _gains_and_vectors(graph, response)
+    _, gains, vectors = filter_spectrum(graph, response)
     influence = np.asarray(influence, dtype=float)
     if influence.ndim != 2 or len(influence) != len(gains) or not np.isfinite(influence).all():
         raise ValueError(
@@ -74,16 +74,6 @@ def pca_bound(graph: Graph, response: Filter, influence: ArrayLike, *, shift: fl
     if gains[0] * strongest[0] == 0:
         return np.inf
     return _ratio(gains) * float(np.linalg.norm(strongest[1:]) / abs(strongest[0]))
-
-
-def _gains_and_vectors(graph: Graph, response: Filter) -> tuple[np.ndarray, np.ndarray]:
-    eigenvalues, vectors = np.linalg.eigh(adjacency(graph))
-    if len(eigenvalues) < 2:
-        raise ValueError("The graph has one node, and comparing gains needs at least two.")
-    gains = np.asarray(response(eigenvalues), dtype=float)
-    if gains.shape != eigenvalues.shape or not np.isfinite(gains).all():
-        raise ValueError("A filter must return one finite gain for each eigenvalue.")
-    return gains[::-1], vectors[:, ::-1]
 
 
 def _ratio(gains: np.ndarray) -> float:

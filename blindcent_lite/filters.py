@@ -93,8 +93,16 @@ def filter_matrix(graph: Graph, response: Filter) -> np.ndarray:
     >>> filter_matrix([[0, 1], [1, 0]], polynomial([2, 1])).round(6).tolist()
     [[2.0, 1.0], [1.0, 2.0]]
     """
+    _, gains, vectors = filter_spectrum(graph, response)
+    return vectors * gains @ vectors.T
+
+
+def filter_spectrum(graph: Graph, response: Filter) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a graph's eigenvalues, largest first, their gains, and the eigenvectors as columns."""
     eigenvalues, vectors = np.linalg.eigh(adjacency(graph))
+    if len(eigenvalues) < 2:
+        raise ValueError("The graph has one node, and a network needs at least two.")
     gains = np.asarray(response(eigenvalues), dtype=float)
     if gains.shape != eigenvalues.shape or not np.isfinite(gains).all():
         raise ValueError("A filter must return one finite gain for each eigenvalue.")
-    return vectors * gains @ vectors.T
+    return eigenvalues[::-1], gains[::-1], vectors[:, ::-1]

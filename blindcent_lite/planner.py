@@ -8,8 +8,8 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from .centrality import eigenvector_centrality
-from .filters import Filter
-from .graphs import Graph, adjacency
+from .filters import Filter, filter_spectrum
+from .graphs import Graph
 
 
 def samples_needed(
@@ -101,20 +101,15 @@ def _one_sample_deviations(graph: Graph, response: Filter, noise: float) -> tupl
     """Return √m times each node's deviation, and how many cⱼ exceed c₁."""
     if not 0 <= noise < np.inf:
         raise ValueError(f"The noise must be finite and not negative; got {noise}.")
-    eigenvalues, vectors = np.linalg.eigh(adjacency(graph))
-    if len(eigenvalues) < 2:
-        raise ValueError("The graph has one node, and a network needs at least two.")
-    gains = np.asarray(response(eigenvalues), dtype=float)
-    if gains.shape != eigenvalues.shape or not np.isfinite(gains).all():
-        raise ValueError("A filter must return one finite gain for each eigenvalue.")
+    eigenvalues, gains, vectors = filter_spectrum(graph, response)
     powers = gains**2 + noise**2
-    own, others = powers[-1], powers[:-1]
+    own, others = powers[0], powers[1:]
     gaps = np.abs(others - own)
     if gaps.min() <= 1e-12 * powers.max():
         raise ValueError(
-            f"The graph's eigenvalues {eigenvalues[-1]:.4g} and {eigenvalues[gaps.argmin()]:.4g} "
+            f"The graph's eigenvalues {eigenvalues[0]:.4g} and {eigenvalues[gaps.argmin() + 1]:.4g} "
             "collide: the signals have the same variance along both eigenvectors, so no number "
             "of samples singles out the centrality."
         )
-    variances = vectors[:, :-1] ** 2 @ ((own / gaps) * (others / gaps))
+    variances = vectors[:, 1:] ** 2 @ ((own / gaps) * (others / gaps))
     return np.sqrt(variances), int((others > own).sum())
