@@ -12,29 +12,13 @@ import pandas as pd
 
 Cell: TypeAlias = str | float
 
-_GAPS = {
-    "",
-    ".",
-    "..",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-}
+_GAPS = {"", *". .. - -- – — ? na n/a n.a. #n/a nan null none".split()}  # noqa: SIM905
 _CURRENCY = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|\b(?:USD|EUR|GBP|CHF|JPY)\b")
 _SCALES = {"": 1, "%": 0.01, "K": 1e3, "k": 1e3, "M": 1e6, "B": 1e9}
 _NUMBER = {
     mark: re.compile(
         rf"([-+]?)\s*([1-9]\d{{0,2}}(?:[{group}\s'’]\d{{2,3}})*[{group}\s'’]\d{{3}}|\d*)"
-        rf"(?:[{mark}](\d*))?([eE][-+]?\d+)?\s*([%KkMB]?)"
+        rf"(?:[{mark}](\d*))?([eE][-+]?\d+)?(\s*%|[KkMB]?)"  # 290 K is a temperature
     )
     for mark, group in (".,", ",.")
 }
@@ -86,6 +70,9 @@ def to_numbers(cells: pd.DataFrame, decimal: str | None, *, comma_separated: boo
             f"{_quote(cells, int(bare.argmax()))} has no percent sign, unlike others in its "
             "column. Give it one, so that its scale is clear."
         )
+    for name, column in cells.items():
+        if len(signs := set(_CURRENCY.findall(" ".join(map(str, column.tolist()))))) > 1:
+            raise ValueError(f"Column {name!r} mixes currencies, {sorted(signs)}. Convert to one.")
     return values
 
 
@@ -108,7 +95,7 @@ def _number(cell: Cell, mark: str) -> float | None:
     if not (match := _NUMBER[mark].fullmatch(text)) or not (match[2] or match[3]):
         return None
     sign, whole, fraction, exponent, scale = match.groups("")
-    return float(sign + re.sub(r"\D", "", whole) + "." + fraction + exponent) * _SCALES[scale]
+    return float(sign + re.sub(r"\D", "", whole) + "." + fraction + exponent) * _SCALES[scale[-1:]]
 
 
 def _decimal_mark(cells: pd.DataFrame, comma_separated: bool) -> str:

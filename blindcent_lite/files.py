@@ -57,7 +57,10 @@ def sheet_rows(path: Path, sheet: str | None) -> Rows:
             _refuse_beyond(
                 MAX_BYTES, sum(i.file_size for i in archive.infolist()), "bytes unpacked"
             )
-        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+            # A program that writes formulas saves blanks or zeros for them, and sets this flag.
+            computed = b'fullCalcOnLoad="1"' not in archive.read("xl/workbook.xml")
+        content = io.BytesIO(path.read_bytes())
+        book = openpyxl.load_workbook(content, read_only=True, data_only=computed)
     except (BadZipFile, KeyError) as error:
         raise ValueError(f"{path.name} is empty, damaged or not an xlsx workbook.") from error
     sheets = {page.title: page for page in book.worksheets}
@@ -69,6 +72,12 @@ def sheet_rows(path: Path, sheet: str | None) -> Rows:
     if sheet not in sheets:
         raise ValueError(f"{path.name} has no sheet {sheet!r}. It has {list(sheets)}.")
     rows = _sheet(sheets[sheet])
+    for line, row in rows.items():
+        if not computed and any(isinstance(c, str) and re.match("=[^=]", c) for c in row):
+            raise ValueError(
+                f"Line {line} has a formula whose value was never worked out. Open {path.name} in "
+                "a spreadsheet program and save it again, as xlsx or CSV."
+            )
     width = max(map(len, rows.values()), default=0)
     _refuse_beyond(MAX_CELLS, width * len(rows), "cells")
     return {line: row + [""] * (width - len(row)) for line, row in rows.items()}

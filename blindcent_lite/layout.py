@@ -10,7 +10,11 @@ import pandas as pd
 from .cells import Cell, kind
 from .files import Rows
 
-_TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|totale|sum|summe|gesamt|average|mean)\W*", re.I)
+_TOTAL = re.compile(
+    r"((grand |sub-? ?)?total[es]?|sum|summe|gesamt|average|mean|median|minimum|maximum"
+    r"|std|st(d|andard)?\W*dev(iation)?)\W*",
+    re.IGNORECASE,
+)
 
 
 def split_table(
@@ -119,7 +123,7 @@ def _is_footer(row: list[Cell], usual: list[str]) -> bool:
     """A footer starts with words, has no date where dates go, and has at most one number."""
     kinds = [kind(cell) for cell in row if cell != ""]
     dated = any(u == kind(cell) == "date" for u, cell in zip(usual, row, strict=False))
-    allowed = 1 if "date" in usual and usual.count("number") > 2 else 0
+    allowed = 1 if ("date" in usual or "text" not in usual) and usual.count("number") > 2 else 0
     return kinds[0] == "text" and not dated and kinds.count("number") <= allowed
 
 

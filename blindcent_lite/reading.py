@@ -15,11 +15,12 @@ from . import files
 from .cells import kind, to_dates, to_numbers
 from .layout import some, split_table, usual_kind
 
-_LABEL_NAMES = {
-    *["date", "datum", "datetime", "time", "timestamp", "period", "step", "index", "id"],
-    *["year", "quarter", "month", "week", "day", "hour", "minute"],
-    *["sample", "observation", "subject", "participant", "respondent"],
-}
+_LABEL_NAME = re.compile(
+    r"(date|datum|datetime|(?-i:t)|time|timestamp|period|step|index|id|year|quarter|month|week|day"
+    r"|hour|minute|sample|trial|observation|subject|participant|respondent)"
+    r"([ _]?(id|no|number)|_m?s| ?[(\[][a-z]+[)\]])?",  # Subject ID, time_ms, Time (s)
+    re.IGNORECASE,
+)
 
 
 def read_signals(
@@ -41,8 +42,9 @@ def read_signals(
 
     Most files need no options. Titles, units, footers, totals, repeated headers and columns of
     words are left out. Numbers may carry thousands separators, currency signs and percent signs
-    (5% is 0.05). Google Trends' ``<1`` is 0.5, and ``.``, ``-`` and ``n/a`` are gaps. Where a file
-    could mean two things, the error names the option that settles it.
+    (5% is 0.05), or end in K, M or B (5K is 5,000). Google Trends' ``<1`` is 0.5, and ``.``, ``-``
+    and ``n/a`` are gaps. Where a file could mean two things, the error names the option that
+    settles it.
 
     Parameters
     ----------
@@ -54,7 +56,8 @@ def read_signals(
         The line with the column names, counting from 1, or False if there is none.
     index : str or False, optional
         The column that labels the samples, or False to number them. By default the dates, or a
-        first column of names or evenly spaced numbers, or one with a name such as "Year" or "ID".
+        first column of names, of evenly spaced numbers, or of whole or ordered numbers under a name
+        such as "Year" or "Time (s)".
     columns, drop : list of str, optional
         The only columns to read, or the columns to leave out. A yfinance file of several tickers
         gives their closing prices, unless you ask for something else: ``columns=["Volume"]``.
@@ -108,12 +111,15 @@ def read_signals(
     labels, body = _take_labels(heads, body, index, date_format, notes)
     body = _name_nodes(heads, body, columns, drop, notes)
     values = to_numbers(body, decimal, comma_separated=separator == ",")
-    values[np.isin(values, [mark for mark in marks if not isinstance(mark, str)])] = np.nan
+    values[np.isin(values, pd.to_numeric(pd.Series(marks), errors="coerce"))] = np.nan
     table = pd.DataFrame(values, columns=body.columns)
     if labels is not None:
         table.index = _read_labels(labels, dayfirst, date_format)
-        if table.index.dtype.kind == "O":
-            notes.append(f"Samples are labelled {some(table.index[:2])}, ... and keep their order.")
+        if not isinstance(table.index, pd.DatetimeIndex):
+            notes.append(
+                f"Column {labels.name or 1!r} ({some(table.index[:3])}, ...) labels the samples. "
+                "If it is a node, pass index=False."
+            )
     table = _tidy(table, body.index, notes)
     table.attrs["notes"] = notes
     return table
@@ -129,7 +135,8 @@ def _take_labels(
     """Separate the column that labels the samples, and set aside others that are not nodes."""
     # yfinance writes Price, Ticker and Date above its dates.
     names = {
-        i: max(heads[i], key=lambda n: (_labels_samples(n), n != "")) for i in range(heads.shape[1])
+        i: max(heads[i], key=lambda n: (bool(_LABEL_NAME.fullmatch(n)), n != ""))
+        for i in range(heads.shape[1])
     }
     filled = [i for i in names if names[i] or (body[i] != "").any()]
     kinds = {i: usual_kind(body[i].iloc[:: len(body) // 50 + 1]) for i in filled}
@@ -140,8 +147,9 @@ def _take_labels(
     first = filled[0]
     if index is None:
         # Columns such as Year, Month and Day stand together at the left.
-        leading = list(takewhile(lambda i: _labels_samples(names[i]), kinds))
-        if not names[first] or first in texts or date_format or _counts_up(body[first]):
+        leading = list(takewhile(lambda i: _labels_samples(names[i], body[i]), kinds))
+        named = first in texts and "number" not in map(kind, body[first])
+        if not names[first] or named or date_format:
             leading.append(first)
         candidates = dates + leading + clocks
     else:
@@ -160,12 +168,12 @@ def _take_labels(
     return labels, nodes
 
 
-def _labels_samples(name: str) -> bool:
-    return name.lower() in _LABEL_NAMES
-
-
-def _counts_up(cells: pd.Series) -> bool:
-    steps = np.diff(pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float))
+def _labels_samples(name: str, cells: pd.Series) -> bool:
+    """A name alone is not enough: "Index" may be a share index, and "ID" may be Idaho."""
+    numbers = pd.to_numeric(cells, errors="coerce").dropna().to_numpy(dtype=float)
+    steps = np.diff(numbers)
+    if _LABEL_NAME.fullmatch(name):
+        return bool((numbers == numbers.round()).all() or (steps >= 0).all() or (steps <= 0).all())
     return len(steps) >= 9 and steps[0] != 0 and np.allclose(steps, steps[0], atol=0)
 
 
@@ -243,8 +251,9 @@ def _tidy(table: pd.DataFrame, lines: pd.Index, notes: list[str]) -> pd.DataFram
                 "separate samples, pass index=False."
             )
         return table.sort_index()
-    last, total = table.to_numpy()[-1], np.nansum(table.to_numpy()[:-1], axis=0)
-    if len(table) > 5 and last.any() and np.allclose(last, total, rtol=1e-3, atol=0):
+    last, above = table.to_numpy()[-1], np.nan_to_num(table.to_numpy()[:-1])
+    terms = np.count_nonzero(above, axis=0).max()  # a sum of a few terms can match by chance
+    if terms > 5 and last.any() and np.allclose(last, above.sum(axis=0), rtol=1e-3, atol=0):
         notes.append(f"Left out line {lines[-1]}, which is the total of the lines above it.")
         table = table.iloc[:-1]
     newest_first = table.index.dtype.kind in "iuf" and (np.diff(table.index) < 0).all()

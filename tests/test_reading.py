@@ -1,5 +1,8 @@
 """One small table, saved in many ways, must always come back the same or be refused by name."""
 
+import re
+from zipfile import ZipFile
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -100,6 +103,9 @@ def test_spreadsheet_day_counts(read):
         (with_dates(["24-01-30", "24-01-31", "24-02-01"]), "ambig", {"date_format": "%y-%m-%d"}),
         ("Prices, daily, raw, all\n" + PLAIN, "Lines 1, 2 could each.*header=", {"header": 2}),
         (PLAIN.replace("1.5", "150%"), "Line 3, column 'A': '-2.25' has no percent sign", None),
+        (PLAIN.replace("1.5", "$1.5").replace("2.25", "€2"), "'A' mixes currencies", None),
+        (PLAIN.replace("1.5", "290 K"), "Line 2, column 'A': '290 K' is not a number", None),
+        ("A,B\n1,1\nerror,2\nerror,3\n", "Line 3, column 'A': 'error'.*missing=", None),
         (BODY, "line 1 looks like data.*header=", None),
         (PLAIN.replace(",,", ",tbc,"), "Line 3, column 'B': 'tbc'.*missing=", {"missing": ["tbc"]}),
         (PLAIN.replace("1.5", "about 1.5"), "Line 2, column 'A': 'about 1.5'", None),
@@ -208,6 +214,29 @@ def test_sample_labels_are_not_nodes(read):
     assert list(read("A,run\n5,3\n6,8\n", index="run").index) == [3, 8]
 
 
+@pytest.mark.parametrize(
+    ("name", "values", "is_node"),
+    [
+        ("Index", [4700.5, 4688.25, 4712.75], True),
+        ("ID", [0.2, -0.1, 0.4], True),
+        ("T", [21, 19, 20], True),
+        ("Subject 1", [3, 1, 2], True),
+        ("Subject ID", [3, 1, 2], False),
+        ("Time (s)", [0.1, 0.21, 0.29], False),
+        ("depth", np.arange(10) / 2, False),
+    ],
+)
+def test_a_first_column_is_a_node_or_is_noted(read, name, values, is_node):
+    table = read(pd.DataFrame({name: values, "B": 7}).to_csv(index=False))
+    assert (name in table) == is_node
+    assert (f"Column {name!r}" in "".join(table.attrs["notes"])) != is_node
+
+
+def test_statistics_and_sources_below_undated_rows(read):
+    assert len(read("Who,A\nAnn,5\nBo,6\nMean,5.5\nMedian,5.5\nStd. dev.,0.7\n")) == 2
+    assert len(read("A,B,C\n1,2,3\n4,5,6\n7,8,9\n\nSource: us, 2024\n")) == 3
+
+
 def test_a_first_line_of_numbers_needs_header(read):
     text = "101,205\n0,1\n3,4\n"
     with pytest.raises(ValueError, match="header=False"):
@@ -220,12 +249,14 @@ def test_an_unlabelled_total_is_left_out_and_noted(read):
     table = read("A,B\n" + "1,2\n3,1\n" * 3 + "12,9\n")
     assert len(table) == 6
     assert "line 8" in table.attrs["notes"][0]
+    assert len(read("A,B\n1,0\n0,1\n" + "0,0\n" * 5 + "1,1\n")) == 8  # rare events, not a total
 
 
 def test_choosing_columns_and_marking_gaps(read):
     assert list(read(PLAIN, columns=["C", "A"]).columns) == ["C", "A"]
     assert list(read(PLAIN.replace("1.5", "#REF!"), drop=["A"]).columns) == ["B", "C"]
     assert_truth(read(PLAIN.replace(",,", ",-9999.0,"), missing=[-9999]))
+    assert_truth(read(PLAIN.replace(",,", ",-9999.0,"), missing=["-9999"]))
     with pytest.raises(ValueError, match="No column is named 'D'"):
         read(PLAIN, drop=["D"])
 
@@ -240,6 +271,17 @@ def test_workbooks(read_book):
     assert_truth(read_book(sheets, sheet="New"))
     with pytest.raises(ValueError, match="no sheet 'Newer'"):
         read_book(sheets, sheet="Newer")
+
+
+def test_formulas_need_saved_values(read_book, tmp_path):
+    with pytest.raises(ValueError, match="Line 3 has a formula"):
+        read_book({"Data": [["A", "B"], [1, 2], [3, "=A3*2"]]})
+    saved = tmp_path / "saved.xlsx"  # as a spreadsheet program would leave it
+    with ZipFile(tmp_path / "signals.XLSX") as old, ZipFile(saved, "w") as new:
+        for name in old.namelist():
+            part = old.read(name).replace(b'fullCalcOnLoad="1"', b"")
+            new.writestr(name, re.sub(rb"</f>(<v ?/>|<v></v>)", b"</f><v>6</v>", part))
+    assert read_signals(saved)["B"].tolist() == [2, 6]
 
 
 def test_a_file_that_is_not_a_workbook(tmp_path):
