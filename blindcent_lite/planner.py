@@ -106,8 +106,9 @@ def _one_sample_deviations(graph: Graph, response: Filter, noise: float) -> tupl
     own, others = powers[0], powers[1:]
     gaps = np.abs(others - own)
     if gaps.min() <= 1e-12 * powers.max():
+        rival = eigenvalues[gaps.argmin() + 1]
         raise ValueError(
-            f"The graph's eigenvalues {eigenvalues[0]:.4g} and {eigenvalues[gaps.argmin() + 1]:.4g} "
+            f"The graph's eigenvalues {eigenvalues[0]:.4g} and {rival:.4g} "
             "collide: the signals have the same variance along both eigenvectors, so no number "
             "of samples singles out the centrality."
         )
