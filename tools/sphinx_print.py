@@ -51,7 +51,9 @@ class Typeset(SphinxPostTransform):
 
     def run(self) -> None:
         landing = next(self.document.findall(nodes.section))
-        landing.insert(1, nodes.raw("", r"\chapter*{Preface}", format="latex"))
+        landing.insert(
+            1, nodes.raw("", r"\chapter*{Preface}\markboth{Preface}{Preface}", format="latex")
+        )
         for section in [child for child in landing if isinstance(child, nodes.section)]:
             heading = nodes.raw("", rf"\section*{{{section[0].astext()}}}", format="latex")
             landing.replace(section, [heading, *section[1:]])
