@@ -13,7 +13,8 @@ SCALE_ERROR = 0.05  # relative error allowed for in each recovered column scale
 DOUBTS = np.geomspace(1e-4, 1, 81)  # the squared errors that a guess may turn out to have
 DISTORTION = 0.15  # relative variation in edge weights that is blamed on the filter
 SOFTNESS = 0.3  # a guess that agrees less by this much gets 1/e of the weight
-CAUTION = 6  # the prior is learned from the same scores, which makes the posterior too sure
+BIAS = 0.3  # squared error for each unit of dissent or murk, fitted to simulations
+LEAST_MURK = 3e-4  # the scales and weights are never exact
 NULL = 1e-9
 
 
@@ -34,24 +35,27 @@ class Root:
 class Guess:
     """A unit vector, its variance node by node, and the root that it was read from.
 
-    It is `empty` if it comes from a graph in which no edge was found.
+    `murk` is 0 for a graph whose edges are certain and equal, and infinite if no edge was found.
     """
 
     centrality: np.ndarray
     variance: np.ndarray
     root: Root
-    empty: bool = False
+    murk: float = 0.0
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The centrality and its standard error.
+    """The centrality, and two parts of its squared error: sampling `noise`, and possible `bias`.
 
     `position` is the share of the spectrum below it, and `shares` are the weights of the guesses.
+    The data is `plentiful` if enough pairs to connect the nodes stand far out from the noise.
     """
 
     centrality: np.ndarray
-    error: np.ndarray
+    noise: np.ndarray
+    bias: np.ndarray
+    plentiful: bool
     position: float
     shares: np.ndarray
 
@@ -63,22 +67,20 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     guesses = [graph_guess(roots, sign, typical / samples) for sign in (1, -1)]
     guesses.append(cone_guess(roots[1], typical))
     agreement, doubt = np.transpose([judge(guess, typical) for guess in guesses])
-    shares = share_out(agreement, doubt)
+    shares = share_out(agreement, doubt, np.array([guess.murk for guess in guesses]))
     vectors = np.array([guess.centrality for guess in guesses])
     centrality = shares @ vectors / np.linalg.norm(shares @ vectors)
 
     leader = guesses[shares.argmax()]
-    # A guess that has a small share passes on only the square of that share of its error.
-    blame = shares**2 / (shares @ shares)
-    # Bias shows as dissent and misfit. The floor is for imperfect scales and edge weights.
-    dissent = blame @ (vectors - centrality) ** 2
-    misfit = 0.3 * (blame @ doubt) / len(centrality)
-    floor = (SCALE_ERROR * centrality) ** 2 + DISTORTION**2 * centrality.var()
-    error = np.sqrt(leader.variance + dissent + misfit + floor)
+    # A guess that has a small share passes on only the square of that share of its dissent.
+    dissent = shares**2 @ (vectors - centrality) ** 2 / (shares @ shares)
+    murk = min(guesses[shares[:2].argmax()].murk, 0.5) + LEAST_MURK
+    bias = BIAS * (dissent + murk * (centrality**2 + 1 / len(centrality)))
     root = leader.root
+    plentiful = np.sum(np.abs(root.scores) > 5) >= 2 * (len(centrality) - 1)
     level = (root.vectors.T @ centrality) ** 2 @ root.spectrum
     position = np.mean(root.spectrum[root.spectrum > NULL] < level)
-    return Fit(centrality, error, float(position), shares)
+    return Fit(centrality, leader.variance, bias, bool(plentiful), float(position), shares)
 
 
 def take_root(correlation: np.ndarray, samples: float, power: float) -> Root:
@@ -113,8 +115,8 @@ def sparsity(scores: np.ndarray) -> float:
 
 def weigh_edges(
     scores: np.ndarray, noise: np.ndarray | float = 1.0
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the posterior mean and variance of every edge weight, by empirical Bayes.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the posterior mean, variance and chance of every edge, by empirical Bayes.
 
     A pair's score is noise, plus a normally distributed weight if the pair is linked. The prior
     odds of a link are the product of the two nodes' appetites. All of these are learned from the
@@ -144,7 +146,7 @@ def weigh_edges(
         spread = max(float(excess), (0.05 * mean) ** 2)
         exposure = (prior / (1 + prior)).sum(axis=1) / appetite + PRIOR_EDGES / appetite.mean()
         appetite = ((chance.sum(axis=1) + PRIOR_EDGES) / exposure).clip(1e-3, 30)
-    return chance * weight, chance * (CAUTION * (1 - chance) * weight**2 + weight_variance)
+    return chance * weight, chance * ((1 - chance) * weight**2 + weight_variance), chance
 
 
 def perron(weights: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -162,8 +164,13 @@ def graph_guess(roots: list[Root], sign: int, noise: np.ndarray | float = 1.0) -
     # A negative power undoes a steep low-pass filter, and only magnifies noise under others.
     suitable = [root for root in roots if sign > 0 or root.power > 0]
     root = max(suitable, key=lambda root: sparsity(sign * root.scores))
-    weights, variances = weigh_edges(sign * root.scores, noise)
-    return Guess(*perron(weights, variances), root, empty=weights.sum() < 1)
+    weights, variances, chance = weigh_edges(sign * root.scores, noise)
+    if weights.sum() < 1:
+        return Guess(*perron(weights, variances), root, np.inf)
+    undecided = np.vdot(chance, 1 - chance) / chance.sum()
+    # Many edges of unequal weight are what a filter leaves when no power undoes it.
+    uneven = np.sum(weights**2 / (chance + 1e-300)) * chance.sum() / weights.sum() ** 2 - 1
+    return Guess(*perron(weights, variances), root, undecided / 2 + uneven * chance.mean())
 
 
 def cone_guess(root: Root, samples: float) -> Guess:
@@ -182,7 +189,7 @@ def judge(guess: Guess, samples: float) -> tuple[float, float]:
     Returns its log-likelihood per node, at the best eigenvalue and the best allowance for squared
     error in the guess; and that allowance.
     """
-    if guess.empty:
+    if guess.murk == np.inf:
         return -np.inf, 1.0
     spectrum = guess.root.spectrum
     parts, null = (guess.root.vectors.T @ guess.centrality) ** 2, spectrum < NULL
@@ -193,11 +200,13 @@ def judge(guess: Guess, samples: float) -> tuple[float, float]:
     return agreement.max(), DOUBTS[agreement.argmax()]
 
 
-def share_out(agreement: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+def share_out(agreement: np.ndarray, doubt: np.ndarray, murk: np.ndarray) -> np.ndarray:
     """Turn the judgement of the guesses "together", "apart" and "cone" into weights."""
     # A "together" guess that misfits is usually upside down, and the cone guess was copied from
     # the spectrum, so it agrees too easily.
     merit = agreement - np.array([4 * doubt[0], 0, 1.2])
+    # A perfectly clean graph is seldom an accident, even if imperfect scales spoil its agreement.
+    merit[:2] += 2 * np.exp(-murk[:2] / 0.005)
     shares = np.exp((merit - merit.max()) / SOFTNESS)
     return shares / shares.sum()
 

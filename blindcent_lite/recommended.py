@@ -7,10 +7,11 @@ import pandas as pd
 
 from .checks import Table, as_table
 from .estimate import Estimate, as_centrality
-from .pooling import Fit, fit
+from .pooling import SCALE_ERROR, Fit, fit
 from .screening import MIN_SAMPLES, Screened, screen
 
 MAX_NODES = 3000
+MISFIT = 0.03  # the squared bias, summed over the nodes, that earns a warning
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,7 +25,7 @@ class PooledEstimate(Estimate):
     stable : bool
         Whether the ranking stands out from sampling noise. It cannot vouch for the model.
     reason : str
-        Why `stable` is what it is, in a sentence.
+        Why `stable` is what it is, with a warning if the data fits the model poorly.
     left_out : DataFrame
         For each column that has any, how many cells were `missing`, and how many were so `wild`
         that they were left out, with their rows if rows could be spared. Empty if none.
@@ -76,13 +77,14 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
 
     The order of the columns, their offsets and their (positive) units do not matter. Signs do: a
     negated column describes a node that moves against its neighbours. Gaps are bridged, and a
-    cell far outside the rest of its column, such as -9999, is left out. A column with few values
-    is drawn towards the middle of the ranking.
+    cell is left out if it lies far outside the rest of its column or is exactly -999, -9999 or
+    -99999. A column with few values is drawn towards the middle of the ranking.
 
     Parameters
     ----------
     signals : array or DataFrame of shape (samples, nodes)
-        At least 12 samples of 3 to 3,000 nodes. Keep a time series in order.
+        At least 12 samples of 3 to 3,000 nodes. There is no limit on the samples: time and
+        memory grow in proportion to them. Keep a time series in order.
 
     Raises
     ------
@@ -108,7 +110,7 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
     screened = screen(table)
     result = fit(screened.correlation, screened.samples)
     centrality = as_centrality(result.centrality, table.columns)
-    margin = 1.96 * result.error
+    margin = 1.96 * np.sqrt(result.noise + result.bias)
     interval = pd.DataFrame({"low": centrality - margin, "high": centrality + margin}).clip(0, 1)
     stable, reason = _verdict(screened, result)
     return PooledEstimate(
@@ -127,9 +129,16 @@ def _verdict(screened: Screened, result: Fit) -> tuple[bool, str]:
             "The correlations do not repeat from one stretch of the data to another, so they "
             "cannot be told from noise."
         )
-    if np.mean(result.error**2) > result.centrality.var():
-        return False, (
-            "The nodes differ by less than the error of the estimate: either they are about "
-            "equally central, or more samples are needed."
-        )
-    return True, "The nodes differ by more than the error of the estimate."
+    # The variance among the estimates includes their noise, so it must be twice the noise.
+    spread = result.centrality.var() - SCALE_ERROR**2 / len(result.centrality)
+    misfit = result.plentiful and result.bias.sum() > MISFIT
+    warning = (
+        "The correlations are clear, but the model of one sparse graph fits them poorly, so the "
+        "order may be wrong and more samples may not help."
+    )
+    if spread < 2 * result.noise.mean():
+        advice = warning if misfit else "More samples may tell them apart."
+        return False, f"The nodes cannot be told from equally central ones. {advice}"
+    if misfit and result.bias.mean() > 4 * spread:
+        return False, f"The allowance for bias swamps the differences between nodes. {warning}"
+    return True, "The nodes differ by more than the sampling noise." + f" {warning}" * bool(misfit)

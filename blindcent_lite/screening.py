@@ -9,9 +9,10 @@ from .checks import locate
 
 MIN_SAMPLES = 12
 WILD = 10  # times the distance from the median that holds 90% of a column: 16 sd if it is normal
+CODES = (-999, -9999, -99999)  # these stand for a gap, even where they would not look wild
 LOUD = 1.5  # times the median row's length
 BLOCKS = 6
-RIDGES = (0.1, 0.01, 1e-3, 1e-4)  # one for each round of bridging gaps
+RIDGES: tuple[float, ...] = (0.1, 0.01, 1e-3, 1e-4)  # one for each round of bridging gaps
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,13 @@ class Screened:
 def screen(table: pd.DataFrame) -> Screened:
     """Summarise a table of floats, or raise a ValueError that names a column which is no node."""
     raw, labels = table.to_numpy(), table.columns.tolist()
-    missing = np.isnan(raw)
-    if (short := (~missing).sum(axis=0) < MIN_SAMPLES).any():
+    missing, coded = np.isnan(raw), np.isin(raw, CODES)
+    if (short := (~missing & ~coded).sum(axis=0) < MIN_SAMPLES).any():
         raise ValueError(
             f"Column {labels[short.argmax()]!r} has fewer than {MIN_SAMPLES} values. Drop it."
         )
-    values, wild = _without_wild_cells(raw)
+    values, wild = _without_wild_cells(np.where(coded, np.nan, raw))
+    wild |= coded
     seen = ~(missing | wild)
     if (flat := ~values.any(axis=0)).any():
         raise ValueError(
@@ -68,10 +70,10 @@ def screen(table: pd.DataFrame) -> Screened:
     values = _quieten(values, seen)
     correlation, overlap = _correlate(values, seen)
     _refuse_copies(correlation, overlap, labels)
-    _refuse_totals(raw, seen, labels)
+    hub = _refuse_totals(raw, seen, labels)
     if not seen.all():
         correlation = _bridge_gaps(values, seen, correlation)
-    if overlap.min() > len(labels) + 5:
+    if not hub and overlap.min() > len(labels) + 5:
         _refuse_sums(correlation, labels)
 
     # Bartlett's formula for first-order autoregressions.
@@ -88,7 +90,7 @@ def _without_wild_cells(raw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # In a column of rare events most values are equal, so measure among those that differ.
     reach = _quantile(np.where(distance > 0, distance, np.nan), 0.9)
     wild = distance > WILD * reach
-    return np.where(wild | np.isnan(values), 0, values / reach), wild
+    return np.where(~wild & (distance > 0), values / reach, 0), wild
 
 
 def _quantile(values: np.ndarray, share: float) -> np.ndarray:
@@ -154,8 +156,12 @@ def _bridge_gaps(values: np.ndarray, seen: np.ndarray, pairwise: np.ndarray) -> 
         return pairwise  # too few rows to fit, or too many gaps to afford
     groups = np.split(np.argsort(kinds, kind="stable"), np.cumsum(np.bincount(kinds))[:-1])
     values = values / np.sqrt(_energy(values) / seen.sum(axis=0))
-    covariance = pairwise
-    for ridge in RIDGES:
+    covariance, mean, ridges = pairwise, np.zeros(nodes), RIDGES
+    if len(whole := values[seen.all(axis=1)]) > 1.5 * nodes:
+        # Long gaps converge slowly from the pairwise start, and at once from the complete rows.
+        covariance, mean, ridges = np.cov(whole.T), whole.mean(axis=0), RIDGES[-1:] * 4
+    for ridge in ridges:
+        values = (values - mean) * seen
         spectrum, vectors = np.linalg.eigh(covariance)
         precision = vectors / (np.abs(spectrum) + ridge) @ vectors.T
         pull, filled, unexplained = values @ precision, values.copy(), np.zeros_like(precision)
@@ -163,7 +169,7 @@ def _bridge_gaps(values: np.ndarray, seen: np.ndarray, pairwise: np.ndarray) -> 
             spread = np.linalg.inv(precision[gap[:, None], gap])
             filled[rows[:, None], gap] = -pull[rows[:, None], gap] @ spread
             unexplained[gap[:, None], gap] += len(rows) * spread
-        filled -= filled.mean(axis=0)
+        filled -= (mean := filled.mean(axis=0))
         covariance = (filled.T @ filled + unexplained) / samples
     size = np.sqrt(covariance.diagonal())
     return covariance / np.outer(size, size)
@@ -198,8 +204,11 @@ def _refuse_copies(correlation: np.ndarray, overlap: np.ndarray, labels: list) -
         )
 
 
-def _refuse_totals(raw: np.ndarray, seen: np.ndarray, labels: list) -> None:
-    """Refuse a column that is nearly the total or mean of the rest, and rows with a fixed sum."""
+def _refuse_totals(raw: np.ndarray, seen: np.ndarray, labels: list) -> bool:
+    """Refuse a column that is nearly the total or mean of the rest, and rows with a fixed sum.
+
+    Returns whether a column was spared because it is the hub of a star or a wheel.
+    """
     nodes = len(labels)
     values = np.where(seen, raw, 0)
     values /= np.abs(values).max()
@@ -209,25 +218,39 @@ def _refuse_totals(raw: np.ndarray, seen: np.ndarray, labels: list) -> None:
             "Every row has the same sum, as happens when rows are centred or turned into shares. "
             "That hides the centrality. Use the values from before that step."
         )
-    rest = centred.sum(axis=1, keepdims=True) - centred
-    size = np.sqrt(_energy(rest) * _energy(centred)).clip(min=1e-300)
-    if (exact := np.einsum("ij,ij->j", rest, centred) / size > 1 - 1e-7).sum() == 1:
+    whole = seen.min(axis=1, keepdims=True)
+    full, checkable = _centre(values * whole, whole), whole.sum() >= MIN_SAMPLES
+    rest = full.sum(axis=1, keepdims=True) - full
+    size = np.sqrt(_energy(rest) * _energy(full)).clip(min=1e-300)
+    exact = np.einsum("ij,ij->j", rest, full) / size > 1 - 1e-7
+    if exact.sum() == 1 and checkable:
+        # A filter that stops the lowest eigenvalue makes a hub the total of its spokes times a
+        # factor f, where 1/f - f × spokes is each spoke's number of other neighbours.
+        factor = (_energy(full) / size)[exact][0]
+        fits = np.isclose(1 / factor - factor * (nodes - 1), [0, 2], atol=1e-4).any()
+        if fits and not np.isclose(factor, [0.1, 1 / (nodes - 1)]).any():
+            return True
         raise ValueError(
             f"Column {labels[exact.argmax()]!r} is the total of the others, up to scale, and "
             "so not a node. Drop it."
         )
     # A total may have been taken before the gaps appeared, or over the cells that remain.
     others = (seen.sum(axis=1, keepdims=True) - 1).clip(min=1)
+    energy = _energy(centred).clip(min=1e-300)
+    lost = energy * (len(seen) / seen.sum(axis=0) - 1)
+    slack = (2 * (lost.sum() - lost) / energy).clip(max=0.5) * ~checkable
     for filled in [centred] if seen.all() else [centred, values]:
         rest = (filled.sum(axis=1, keepdims=True) - filled) * seen
         for kind, summary in (("total", rest), ("mean", rest / others)):
-            misfit = _energy(_centre(filled - summary, seen)) / _energy(centred).clip(min=1e-300)
+            misfit = _energy(_centre(filled - summary, seen)) / energy
             best, runner_up = np.sort(misfit)[:2]
-            if best < min(0.15 if nodes >= 10 else 1e-3, runner_up / 5):
+            limit = 0.15 + slack[misfit.argmin()] * (kind == "total")
+            if best < min(limit if nodes >= 10 else 1e-3, runner_up / 5):
                 raise ValueError(
                     f"Column {labels[misfit.argmin()]!r} is the {kind} of the others, or nearly, "
                     "and so not a node. Drop it."
                 )
+    return False
 
 
 def _refuse_sums(correlation: np.ndarray, labels: list) -> None:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from blindcent_lite import eigenvector_centrality, filters, graphs, metrics
+from blindcent_lite import datasets, eigenvector_centrality, filters, graphs, metrics
 from blindcent_lite.baselines import lasso_centrality, threshold_centrality, variance_centrality
 from blindcent_lite.simulation import simulate
 
@@ -34,3 +34,8 @@ def test_the_lasso_recovers_a_graph_whose_precision_matrix_is_sparse(penalty):
 def test_the_lasso_survives_a_singular_covariance():
     signals = simulate(CLUB, filters.squared, 500, rng=0)
     assert metrics.cosine(lasso_centrality(signals, penalty=1e-3).centrality, TRUTH) > 0.8
+
+
+def test_the_lasso_survives_a_breakdown_on_real_data():
+    growth = np.log(datasets.state_incomes().incomes).diff().dropna()
+    assert (lasso_centrality(growth, penalty=0.2).centrality > 0).all()

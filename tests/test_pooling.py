@@ -38,7 +38,7 @@ def test_the_power_that_undoes_the_filter_is_chosen(response, power):
 
 def test_weighing_edges_removes_most_of_the_noise():
     scores = 4 * A + symmetric_noise(np.random.default_rng(0))
-    weights, _ = pooling.weigh_edges(scores)
+    weights, _, _ = pooling.weigh_edges(scores)
     assert np.mean((weights - 4 * A) ** 2) < 0.4 * np.mean((scores - 4 * A) ** 2)
 
 

@@ -6,6 +6,7 @@ from scipy.signal import lfilter
 
 from blindcent_lite import (
     cone_centrality,
+    datasets,
     eigenvector_centrality,
     estimate_centrality,
     filters,
@@ -65,7 +66,7 @@ def test_beats_cone_selection_on_mild_and_band_pass_filters():
 
 
 def test_intervals_cover_and_are_narrower_than_the_range():
-    covered, widths = [], []
+    covered, widths, warned = [], [], []
     for graph in GRAPHS.values():
         truth = eigenvector_centrality(graph)
         for response in [*FILTERS.values(), filters.band_pass]:
@@ -74,9 +75,11 @@ def test_intervals_cover_and_are_narrower_than_the_range():
                 low, high = estimate.interval.to_numpy().T
                 covered.append(truth.between(low, high).mean())
                 widths.append(np.mean(high - low) / np.ptp(truth))
+                warned.append("poorly" in estimate.reason)
     assert len(covered) >= 20
     assert np.mean(covered) >= 0.9
-    assert np.median(widths) < 0.4
+    assert np.median(widths) < 0.5
+    assert np.median(np.array(widths)[~np.array(warned)]) < 0.25
 
 
 def test_a_small_graph_under_a_steep_filter_is_not_flattened():
@@ -225,3 +228,62 @@ def test_a_column_that_starts_late_gets_a_wider_interval(signals):
 def test_columns_that_never_overlap(signals):
     signals.loc[:299, "n4"], signals.loc[300:, "n20"] = np.nan, np.nan
     assert accuracy(signals) > 0.9
+
+
+def test_intervals_are_narrow_when_the_edges_are_clear():
+    truth = eigenvector_centrality(CLUB)
+    low, high = estimate_centrality(
+        simulate(CLUB, filters.square_root, 3000, rng=0)
+    ).interval.values.T
+    assert truth.between(low, high).all()
+    assert np.mean(high - low) < 0.1 * np.ptp(truth)
+
+
+def test_a_clean_graph_is_not_outvoted_under_a_steep_filter():
+    graph = graphs.barabasi_albert(70, 2, rng=0)
+    estimate = estimate_centrality(simulate(graph, filters.relative_iir(0.9), 4000, rng=0))
+    assert metrics.distance(estimate.centrality, eigenvector_centrality(graph)) < 0.1
+
+
+@pytest.mark.parametrize("samples", [2000, 20_000])
+def test_a_filter_that_no_power_undoes_is_noticed(samples):
+    data = simulate(CLUB, lambda x: 0.3 + 2 * (filters.unit_range(x) - 0.45) ** 2, samples, rng=0)
+    estimate = estimate_centrality(data)
+    assert "fits them poorly" in estimate.reason
+    assert eigenvector_centrality(CLUB).between(*estimate.interval.values.T).mean() > 0.8
+
+
+def test_misfit_is_not_blamed_on_too_few_samples():
+    estimate = estimate_centrality(datasets.stock_returns().loc["2014":"2018"])
+    assert not estimate.stable
+    assert "more samples may not help" in estimate.reason
+
+
+@pytest.mark.parametrize("response", filters.PAPER_FILTERS.values(), ids=filters.PAPER_FILTERS)
+@pytest.mark.parametrize("graph", [nx.star_graph(9), nx.wheel_graph(12)], ids=["star", "wheel"])
+def test_a_hub_is_not_taken_for_a_total(graph, response):
+    estimate = estimate_centrality(simulate(graph, response, 500, rng=0))
+    assert metrics.distance(estimate.centrality, eigenvector_centrality(graph)) < 0.1
+
+
+@pytest.mark.parametrize("code", [-999, -9999])
+@pytest.mark.parametrize("scale", [1e-3, 100, 1000, 1e6])
+def test_a_missing_value_code_is_left_out_at_any_scale(signals, code, scale):
+    clean = estimate_centrality(signals.drop(index=7))
+    signals *= scale
+    signals.loc[7, "n0"] = code
+    assert np.allclose(estimate_centrality(signals).centrality, clean.centrality)
+
+
+@pytest.mark.parametrize("share", [0.02, 0.15])
+def test_finds_a_total_taken_before_the_gaps_appeared(share):
+    data = simulate(CLUB, filters.squared_high_pass, 600, rng=0) * np.geomspace(0.1, 10, 34)
+    gappy = data.mask(np.random.default_rng(0).random(data.shape) < share)
+    with pytest.raises(ValueError, match="'extra' is the total"):
+        estimate_centrality(gappy.assign(extra=data.sum(axis=1)))
+
+
+def test_a_hub_that_starts_very_late_under_a_high_pass_filter():
+    data = simulate(CLUB, filters.square_root_high_pass, 600, rng=0)
+    data.loc[:509, 33] = np.nan
+    assert accuracy(data) > 0.95
