@@ -22,11 +22,11 @@ NULL = 1e-9
 class Root:
     """A power of the rescaled covariance, and that covariance's eigenpairs.
 
-    `scores` is the power with its diagonal removed, in units of its sampling error.
+    `contrasts` is the power with its diagonal removed, in units of its sampling error.
     """
 
     power: float
-    scores: np.ndarray
+    contrasts: np.ndarray
     spectrum: np.ndarray
     vectors: np.ndarray
 
@@ -77,7 +77,7 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     murk = min(guesses[shares[:2].argmax()].murk, 0.5) + LEAST_MURK
     bias = BIAS * (dissent + murk * (centrality**2 + 1 / len(centrality)))
     root = leader.root
-    plentiful = np.sum(np.abs(root.scores) > 5) >= 2 * (len(centrality) - 1)
+    plentiful = np.sum(np.abs(root.contrasts) > 5) >= 2 * (len(centrality) - 1)
     level = (root.vectors.T @ centrality) ** 2 @ root.spectrum
     position = np.mean(root.spectrum[root.spectrum > NULL] < level)
     return Fit(centrality, leader.variance, bias, bool(plentiful), float(position), shares)
@@ -108,41 +108,45 @@ def take_root(correlation: np.ndarray, samples: float, power: float) -> Root:
     return Root(power, matrix / noise, spectrum, vectors)
 
 
-def sparsity(scores: np.ndarray) -> float:
+def sparsity(contrasts: np.ndarray) -> float:
     """Measure how far a few large positive entries stand out from the rest."""
-    return float(np.linalg.norm(scores.clip(min=0)) / (np.abs(scores).mean() * len(scores) + 1e-12))
+    return float(
+        np.linalg.norm(contrasts.clip(min=0)) / (np.abs(contrasts).mean() * len(contrasts) + 1e-12)
+    )
 
 
 def weigh_edges(
-    scores: np.ndarray, noise: np.ndarray | float = 1.0
+    contrasts: np.ndarray, noise: np.ndarray | float = 1.0
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the posterior mean, variance and chance of every edge, by empirical Bayes.
 
-    A pair's score is noise, plus a normally distributed weight if the pair is linked. The prior
+    A pair's contrast is noise, plus a normally distributed weight if the pair is linked. The prior
     odds of a link are the product of the two nodes' appetites. All of these are learned from the
-    scores. `noise` is each score's relative variance.
+    contrasts. `noise` is each contrast's relative variance.
     """
-    nodes = len(scores)
+    nodes = len(contrasts)
     pairs = 1 - np.eye(nodes)
-    mean = max(float(np.quantile(scores[pairs > 0], 0.96)), 1.5)
+    mean = max(float(np.quantile(contrasts[pairs > 0], 0.96)), 1.5)
     spread, background, appetite = (0.3 * mean) ** 2, 1.0, np.full(nodes, 0.3)
-    # Only a high score is evidence of a link, however wide the weights are spread.
-    squares, high_squares, trust = scores**2, scores.clip(min=0) ** 2, pairs / noise
+    # Only a high contrast is evidence of a link, however wide the weights are spread.
+    squares, high_squares, trust = contrasts**2, contrasts.clip(min=0) ** 2, pairs / noise
     for _ in range(ROUNDS):
         unlinked = background * noise
         linked = unlinked + spread
-        evidence = high_squares / unlinked - (high_squares - 2 * mean * scores + mean**2) / linked
+        evidence = (
+            high_squares / unlinked - (high_squares - 2 * mean * contrasts + mean**2) / linked
+        )
         prior = np.outer(appetite, appetite) * pairs
         odds = prior * np.sqrt(unlinked / linked) * np.exp(evidence.clip(-60, 60) / 2)
         chance = odds / (1 + odds)
         genuine = max(spread - (DISTORTION * mean) ** 2, 0)
-        weight = (mean + genuine / linked * (scores - mean)).clip(min=0)
+        weight = (mean + genuine / linked * (contrasts - mean)).clip(min=0)
         weight_variance = spread * unlinked / linked
 
         on, off = chance * trust + 1e-12, (1 - chance) * trust + 1e-12
-        mean = max(float(np.vdot(on, scores) / on.sum()), 1.5)
+        mean = max(float(np.vdot(on, contrasts) / on.sum()), 1.5)
         background = max(float(np.vdot(off, squares) / (pairs - chance + 1e-12).sum()), 1.0)
-        excess = np.vdot(on, (scores - mean) ** 2 - background * noise) / on.sum()
+        excess = np.vdot(on, (contrasts - mean) ** 2 - background * noise) / on.sum()
         spread = max(float(excess), (0.05 * mean) ** 2)
         exposure = (prior / (1 + prior)).sum(axis=1) / appetite + PRIOR_EDGES / appetite.mean()
         appetite = ((chance.sum(axis=1) + PRIOR_EDGES) / exposure).clip(1e-3, 30)
@@ -163,8 +167,8 @@ def graph_guess(roots: list[Root], sign: int, noise: np.ndarray | float = 1.0) -
     """Guess the centrality, supposing that linked nodes move together (+1) or apart (-1)."""
     # A negative power undoes a steep low-pass filter, and only magnifies noise under others.
     suitable = [root for root in roots if sign > 0 or root.power > 0]
-    root = max(suitable, key=lambda root: sparsity(sign * root.scores))
-    weights, variances, chance = weigh_edges(sign * root.scores, noise)
+    root = max(suitable, key=lambda root: sparsity(sign * root.contrasts))
+    weights, variances, chance = weigh_edges(sign * root.contrasts, noise)
     if weights.sum() < 1:
         return Guess(*perron(weights, variances), root, np.inf)
     undecided = np.vdot(chance, 1 - chance) / chance.sum()

@@ -20,10 +20,10 @@ def symmetric_noise(rng):
 
 
 @pytest.mark.parametrize("power", pooling.POWERS)
-def test_scores_of_white_noise_have_unit_variance(power):
+def test_contrasts_of_white_noise_have_unit_variance(power):
     noise = np.random.default_rng(0).normal(size=(500, 34))
     root = pooling.take_root(np.corrcoef(noise.T), 500, power)
-    assert root.scores[PAIRS].std() == pytest.approx(1, abs=0.1)
+    assert root.contrasts[PAIRS].std() == pytest.approx(1, abs=0.1)
 
 
 @pytest.mark.parametrize(
@@ -37,9 +37,9 @@ def test_the_power_that_undoes_the_filter_is_chosen(response, power):
 
 
 def test_weighing_edges_removes_most_of_the_noise():
-    scores = 4 * A + symmetric_noise(np.random.default_rng(0))
-    weights, _, _ = pooling.weigh_edges(scores)
-    assert np.mean((weights - 4 * A) ** 2) < 0.4 * np.mean((scores - 4 * A) ** 2)
+    contrasts = 4 * A + symmetric_noise(np.random.default_rng(0))
+    weights, _, _ = pooling.weigh_edges(contrasts)
+    assert np.mean((weights - 4 * A) ** 2) < 0.4 * np.mean((contrasts - 4 * A) ** 2)
 
 
 def test_perron_variance_matches_simulation():
