@@ -7,7 +7,7 @@ import io
 import itertools
 import json
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from html import escape
 from importlib.resources import files
 from math import prod
@@ -68,6 +68,7 @@ class Explorer:
         defaults = signature.bind_partial()
         defaults.apply_defaults()
         self.draw, self.values = draw, values
+        self._layouts: dict[Hashable, list[Any]] = {}
         self.labels = {name: [_label(stop) for stop in stops] for name, stops in values.items()}
         self.description = " ".join((inspect.getdoc(draw) or "A figure with sliders.").split())
         self.start = tuple(
@@ -86,7 +87,15 @@ class Explorer:
         if not isinstance(figure, plt.Figure):
             raise ValueError(f"The drawing function must return a figure; got {figure!r}.")
         plt.close(figure)
-        return _png(figure, dpi)
+        # Laying out is half of the work, and frames with the same axes can share the result.
+        outline = dpi, _outline(figure)
+        if outline in self._layouts and not figure.texts:
+            figure.set_layout_engine("none")
+            for axes, box in zip(figure.axes, self._layouts[outline], strict=True):
+                axes.set_position(box)
+        image = _png(figure, dpi)
+        self._layouts[outline] = [axes.get_position(original=True) for axes in figure.axes]
+        return image
 
     def widget(self) -> Any:
         """Return live ipywidgets sliders above an image that follows them."""
@@ -155,6 +164,17 @@ class Explorer:
         else:
             bundle = self.widget()._repr_mimebundle_()
         display(bundle | {"text/plain": repr(self)}, raw=True)
+
+
+def _outline(figure: Figure) -> Hashable:
+    """Return what decides the margins: the ticks, the labels and the lines of each title."""
+    outline: list[Hashable] = [*figure.get_size_inches()]
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            ticks = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
+            outline += [*ticks, axis.get_label_text()] if axes.axison else []
+        outline += [len(axes.get_title(side).splitlines()) for side in ("left", "center", "right")]
+    return len(figure.axes), *outline
 
 
 def _png(figure: Figure, dpi: int) -> bytes:

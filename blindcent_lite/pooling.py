@@ -15,6 +15,7 @@ DISTORTION = 0.15  # relative variation in edge weights that is blamed on the fi
 SOFTNESS = 0.3  # a guess that agrees less by this much gets 1/e of the weight
 BIAS = 0.3  # squared error for each unit of dissent or murk, fitted to simulations
 LEAST_MURK = 3e-4  # the scales and weights are never exact
+TOLERATED_DOUBT = 0.02  # imperfect scales bend the eigenvectors this much even for a right guess
 NULL = 1e-9
 
 
@@ -75,7 +76,10 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     # A guess that has a small share passes on only the square of that share of its dissent.
     dissent = shares**2 @ (vectors - centrality) ** 2 / (shares @ shares)
     murk = min(guesses[shares[:2].argmax()].murk, 0.5) + LEAST_MURK
-    bias = BIAS * (dissent + murk * (centrality**2 + 1 / len(centrality)))
+    # A leader that is further from being an eigenvector than noise explains is off by that much.
+    misfit = max(doubt[shares.argmax()] - leader.variance.sum() - TOLERATED_DOUBT, 0)
+    spread = centrality**2 + 1 / len(centrality)  # half in proportion to the entries, half evenly
+    bias = BIAS * (dissent + murk * spread) + misfit * spread / 2
     root = leader.root
     plentiful = np.sum(np.abs(root.contrasts) > 5) >= 2 * (len(centrality) - 1)
     level = (root.vectors.T @ centrality) ** 2 @ root.spectrum

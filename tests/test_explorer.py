@@ -49,3 +49,17 @@ def test_importing_the_package_loads_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "blindcent_lite.explorer" in loaded
     assert not {"matplotlib", "ipywidgets", "cvxpy", "sklearn"} & set(loaded)
+
+
+@pytest.mark.parametrize("top", [3, 3_000_000])
+def test_a_frame_does_not_depend_on_the_frames_before_it(top):
+    def bars(limit):
+        figure, axes = plt.subplots(figsize=(3, 2), layout="constrained")
+        figure.colorbar(axes.scatter([1], [1], c=[1]))
+        axes.set(ylim=(0, limit), ylabel="height")
+        axes.ticklabel_format(style="plain")
+        return figure
+
+    used, fresh = (explore(bars, limit=[3, top]) for _ in range(2))
+    used.frame([0])
+    assert used.frame([1]) == fresh.frame([1])

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 from tools.chapters import CHAPTERS, ROOT, execute, keep_text_only
-from tools.readable import write_working_copies
+from tools.readable import quoted, write_working_copies
 
 every_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 
@@ -96,3 +96,11 @@ def test_working_copies_never_overwrite_a_readers_changes(tmp_path):
     write_working_copies(tmp_path)
     assert mine.read_text() == "my work"
     assert "**Theorem 2.1 (Perron" in (tmp_path / CHAPTERS[1].name).read_text("utf-8")
+
+
+def test_the_readmes_headline_figures_come_from_their_chapters():
+    rows = re.findall(r"^\| (.*) \| (\d+) \|$", (ROOT / "README.md").read_text("utf-8"), re.M)
+    assert rows
+    for claim, chapter in rows:
+        results = quoted(nbformat.read(CHAPTERS[int(chapter) - 1], 4))
+        assert set(re.findall(r"\d\.\d+", claim)) <= set(results.values())

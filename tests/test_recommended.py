@@ -287,3 +287,10 @@ def test_a_hub_that_starts_very_late_under_a_high_pass_filter():
     data = simulate(CLUB, filters.square_root_high_pass, 600, rng=0)
     data.loc[:509, 33] = np.nan
     assert accuracy(data) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_intervals_allow_for_the_bias_of_a_band_pass_filter(seed):
+    graph = graphs.core_periphery(rng=seed)
+    interval = estimate_centrality(simulate(graph, filters.band_pass, 2000, rng=seed)).interval
+    assert eigenvector_centrality(graph).between(interval.low, interval.high).mean() >= 0.9

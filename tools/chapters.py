@@ -29,7 +29,13 @@ def execute(notebook: NotebookNode, mode: str) -> NotebookNode:
     environment = os.environ | {MODE_VARIABLE: mode, "OMP_NUM_THREADS": "1"}
     with TemporaryDirectory() as folder:
         transport = Config(KernelManager=Config(transport="ipc", ip=f"{folder}/.kernel"))
-        client = NotebookClient(notebook, timeout=1800, store_widget_state=False, config=transport)
+        client = NotebookClient(
+            notebook,
+            timeout=1800,
+            store_widget_state=False,
+            coalesce_streams=True,
+            config=transport,
+        )
         return client.execute(cwd=folder, env=environment)
 
 
