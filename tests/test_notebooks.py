@@ -6,6 +6,7 @@ import sys
 
 import nbformat
 import pytest
+from jupyter_cache import get_cache
 
 from tools.chapters import CHAPTERS, ROOT, execute, keep_text_only
 from tools.readable import quoted, write_working_copies
@@ -104,3 +105,9 @@ def test_the_readmes_headline_figures_come_from_their_chapters():
     for claim, chapter in rows:
         results = quoted(nbformat.read(CHAPTERS[int(chapter) - 1], 4))
         assert set(re.findall(r"\d\.\d+", claim)) <= set(results.values())
+
+
+def test_the_site_build_finds_a_run_in_the_cache_and_need_not_repeat_it(tmp_path):
+    source = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("1")])
+    key = get_cache(tmp_path).create_hashed_notebook
+    assert key(source)[1] == key(execute(source, "site"))[1]

@@ -32,6 +32,7 @@ def execute(notebook: NotebookNode, mode: str) -> NotebookNode:
         client = NotebookClient(
             notebook,
             timeout=1800,
+            record_timing=False,  # timings would change the key under which Sphinx seeks this run
             store_widget_state=False,
             coalesce_streams=True,
             config=transport,
@@ -43,7 +44,6 @@ def keep_text_only(notebook: NotebookNode) -> NotebookNode:
     """Drop pictures and run-time details, leaving the outputs that nbval compares."""
     notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     for cell in notebook.cells:
-        cell.metadata.pop("execution", None)
         for output in cell.get("outputs", []):
             data = output.get("data", {})
             if data.pop("image/png", None) or data.pop(

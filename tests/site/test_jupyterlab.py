@@ -43,7 +43,16 @@ def lab_url(tmp_path):
 
 def test_a_live_slider_redraws_its_figure(lab_url, page):
     page.goto(lab_url)
-    page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+    # The toolbar says "idle" before there is a kernel, and cells run then are dropped.
+    page.wait_for_function(
+        """() => {
+            const session = window.jupyterapp?.shell.currentWidget?.sessionContext;
+            const kernel = session?.session?.kernel;
+            return session?.isReady && kernel?.connectionStatus === "connected"
+                && kernel.status === "idle";
+        }"""
+    )
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.session.kernel.info")
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     image, readout = page.locator(".jp-OutputArea img"), page.locator(".widget-readout")
     expect(readout).to_have_text("300", timeout=120_000)
