@@ -26,7 +26,7 @@ _NUMBER = {
 _MONTH = (
     r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?"
 )
-_TIME = r"(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?) ?(z|utc|[-+]\d\d:?\d\d)?"
+_TIME = r"(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?) ?(z|utc|[-+]\d\d(?::?\d\d)?)?"
 _DATE = re.compile(
     r"\d{1,4}([-/.] ?)\d\d?\1\d+(\b|T)"  # 2024-01-31, 31.01.24
     r"|\d{4}[-/]\d\d$|\d\d?[-/]\d{4}$"  # 2024-01, 1/2024
@@ -126,6 +126,7 @@ def to_dates(cells: pd.Series, *, dayfirst: bool | None, date_format: str | None
     if date_format:
         dates = pd.to_datetime(text, format=date_format, errors="coerce", utc="%z" in date_format)
     else:
+        text = text.str.replace(r"(T\d\d)$", r"\1:00", regex=True)  # Google Trends' hours
         parts = text.str.lower().str.extract(rf"^(.*?)(?:[ t,]+{_TIME})?$")
         dates = _days(parts[0], cells, dayfirst)
         clock = pd.to_datetime(
@@ -169,6 +170,12 @@ def _days(text: pd.Series, cells: pd.Series, dayfirst: bool | None) -> pd.Series
                 f"{best.iloc[row]:%d %B %Y} or {other.iloc[row]:%d %B %Y}, and no other date tells "
                 "which. Pass dayfirst=True or dayfirst=False, or else date_format=."
             )
+    # strptime puts 68 in 2068 and 69 in 1969, which would shuffle a long record.
+    if (late := (best.dt.year >= 2050) & ~words.str.contains(r"\d{4}")).any():
+        raise ValueError(
+            f"{_quote(cells.to_frame(), int(late.argmax()))} could be in either century. Save the "
+            "years with four digits, or pass date_format= to read 00 to 68 as 2000 to 2068."
+        )
     return best
 
 

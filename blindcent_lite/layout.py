@@ -32,14 +32,21 @@ def split_table(
         return any(u == kind(c) in ("number", "date") for u, c in zip(usual, row, strict=False))
 
     top = _header_line(rows, usual) if header is None else header
-    if top and top not in rows:
-        raise ValueError(f"header={header} must be the number of a line that is not empty.")
+    if top is not False and top not in rows:
+        raise ValueError(
+            f"header={header} must be the number of a line that is not empty, counting from 1."
+        )
     lines = [line for line in rows if line > top]
     start = next((i for i, line in enumerate(lines) if holds_data(rows[line])), len(lines))
     names: list[Cell] = rows[top] if top else [str(i) for i in range(len(usual))]
     heads = [names, *(rows[line] for line in lines[:start] if top)]
     if header is None:
         _refuse_rival_headers(rows, [top, *lines[:start]])
+    groups = rows.get(top - 1, [])
+    if len(set(names) - {""}) < len(names) - names.count("") and len(set(groups) - {""}) > 1:
+        # Repeated names belong to groups, and a merged cell names only its first column.
+        merged = pd.Series([cell or None for cell in groups], dtype=object)
+        heads.insert(0, merged.ffill().fillna("").tolist())
     repeatable = [row for row in heads if not holds_data(row)]
     lines = [
         n for n in lines[start:] if rows[n] not in repeatable and not _is_total(rows[n], usual)
@@ -60,6 +67,25 @@ def split_table(
             )
     head = pd.DataFrame([(row + [""] * width)[:width] for row in heads], dtype=object).astype(str)
     return head, pd.DataFrame([rows[line][:width] for line in lines], index=lines, dtype=object)
+
+
+def summary_rows(table: pd.DataFrame) -> int:
+    """Count the last rows from one that holds the totals or means of those above, if any does."""
+    for count in range(min(4, len(table) - 1), 0, -1):
+        above, row = table.iloc[:-count], table.iloc[-count]
+        spread = above.std()
+        # A constant column, or a sum of a few terms, can match by chance.
+        telling = row.notna() & (spread > 0)
+        above, row, spread = above.loc[:, telling], row[telling], spread[telling]
+        if not ((above.abs() > 0).sum() > 5).any():
+            continue
+        # Allow for rounding, but by so little that a sample seldom matches in every column.
+        slack = spread * min(0.01, 1e-6 ** (1 / len(row)))
+        total = ((row - above.sum()).abs() <= slack + 1e-3 * row.abs()).all()
+        mean = ((row - above.mean()).abs() <= slack).all()
+        if (total or mean) and not (above == row).all(axis="columns").any():
+            return count
+    return 0
 
 
 def usual_kind(cells: Collection[Cell]) -> str:

@@ -13,12 +13,13 @@ import pandas as pd
 
 from . import files
 from .cells import kind, to_dates, to_numbers
-from .layout import some, split_table, usual_kind
+from .layout import some, split_table, summary_rows, usual_kind
 
 _LABEL_NAME = re.compile(
     r"(date|datum|datetime|(?-i:t)|time|timestamp|period|step|index|id|year|quarter|month|week|day"
     r"|hour|minute|sample|trial|observation|subject|participant|respondent)"
-    r"([ _]?(id|no|number)|_m?s| ?[(\[][a-z]+[)\]])?",  # Subject ID, time_ms, Time (s)
+    r"([ _]?(id|no|number)|_m?s| ?[(\[][a-z]+[)\]])?"  # Subject ID, time_ms, Time (s)
+    r"|\w+[ _]id|(?-i:\w*[a-z]I[Dd])|unnamed: 0",  # store_id, StoreID, and pandas' old index
     re.IGNORECASE,
 )
 
@@ -40,8 +41,8 @@ def read_signals(
 ) -> pd.DataFrame:
     """Read a CSV, TSV or xlsx file with one column for each node.
 
-    Most files need no options. Titles, units, footers, totals, repeated headers and columns of
-    words are left out. Numbers may carry thousands separators, currency signs and percent signs
+    Most files need no options. Titles, units, footers, totals, means, repeated headers and columns
+    of words are left out. Numbers may carry thousands separators, currency signs and percent signs
     (5% is 0.05), or end in K, M or B (5K is 5,000). Google Trends' ``<1`` is 0.5, and ``.``, ``-``
     and ``n/a`` are gaps. Where a file could mean two things, the error names the option that
     settles it.
@@ -77,7 +78,8 @@ def read_signals(
     Returns
     -------
     DataFrame, shape (samples, nodes)
-        Floats, oldest first, with NaN in the gaps. ``.attrs["notes"]`` lists what was left out.
+        Floats, with NaN in the gaps, and oldest first if dated. ``.attrs["notes"]`` lists what was
+        left out, and what may not be a node.
 
     Raises
     ------
@@ -121,6 +123,8 @@ def read_signals(
                 "If it is a node, pass index=False."
             )
     table = _tidy(table, body.index, notes)
+    if columns is None and index is not False:
+        _query_counters(table, labels is not None, notes)
     table.attrs["notes"] = notes
     return table
 
@@ -153,7 +157,7 @@ def _take_labels(
             leading.append(first)
         candidates = dates + leading + clocks
     else:
-        candidates = _positions(heads, [index])[:1] if index else []
+        candidates = [] if index is False else _positions(heads, [index])[:1]
     aside = list(dict.fromkeys(candidates + dates + clocks + words))
     nodes, labels = body[filled].drop(columns=aside), None
     if candidates:
@@ -251,10 +255,29 @@ def _tidy(table: pd.DataFrame, lines: pd.Index, notes: list[str]) -> pd.DataFram
                 "separate samples, pass index=False."
             )
         return table.sort_index()
-    last, above = table.to_numpy()[-1], np.nan_to_num(table.to_numpy()[:-1])
-    terms = np.count_nonzero(above, axis=0).max()  # a sum of a few terms can match by chance
-    if terms > 5 and last.any() and np.allclose(last, above.sum(axis=0), rtol=1e-3, atol=0):
-        notes.append(f"Left out line {lines[-1]}, which is the total of the lines above it.")
-        table = table.iloc[:-1]
+    if count := summary_rows(table):
+        notes.append(
+            f"Left out line {lines[-count]}, which is the total or mean of the lines above it"
+            f"{', and the lines below it' * (count > 1)}."
+        )
+        table = table.iloc[:-count]
     newest_first = table.index.dtype.kind in "iuf" and (np.diff(table.index) < 0).all()
     return table.iloc[::-1] if newest_first else table
+
+
+def _query_counters(table: pd.DataFrame, labelled: bool, notes: list[str]) -> None:
+    """A column that never turns back may hold ids or times, but a population rises steadily too."""
+    counters = [
+        name
+        for name, column in table.items()
+        if (column.is_monotonic_increasing or column.is_monotonic_decreasing)
+        and column.nunique() >= 10
+    ]
+    if 0 < len(counters) <= table.shape[1] / 2:
+        doubt = f"Column {counters[0]!r} runs in order, as ids or times do, and most others do not."
+        if not labelled:
+            raise ValueError(
+                f"{doubt} Pass index={counters[0]!r} if it labels the samples, or index=False if "
+                "it is a node."
+            )
+        notes.append(f"{doubt} If it is not a node, name it in drop=[...].")

@@ -86,7 +86,7 @@ def test_spellings_of_one_table(read, text):
     [
         *["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%m/%d/%y", "%d.%m.%y", "%Y%m%d"],
         *["%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%A, %d %B %Y", "%d%b%Y", "%Y-%m-%dT%H:%M:%SZ"],
-        "%m/%d/%Y %I:%M %p",
+        *["%m/%d/%Y %I:%M %p", "%Y-%m-%d %H:%M:%S+00"],
     ],
 )
 def test_spellings_of_dates(read, spelling):
@@ -222,6 +222,11 @@ def test_sample_labels_are_not_nodes(read):
         ("T", [21, 19, 20], True),
         ("Subject 1", [3, 1, 2], True),
         ("Subject ID", [3, 1, 2], False),
+        ("store_id", [3, 1, 2], False),
+        ("StoreID", [3, 1, 2], False),
+        ("Madrid", [3, 1, 2], True),
+        ("Boise ID", [3.5, 1.5, 2.5], True),
+        ("Unnamed: 0", [0, 2, 7], False),
         ("Time (s)", [0.1, 0.21, 0.29], False),
         ("depth", np.arange(10) / 2, False),
     ],
@@ -250,6 +255,87 @@ def test_an_unlabelled_total_is_left_out_and_noted(read):
     assert len(table) == 6
     assert "line 8" in table.attrs["notes"][0]
     assert len(read("A,B\n1,0\n0,1\n" + "0,0\n" * 5 + "1,1\n")) == 8  # rare events, not a total
+
+
+SAMPLES = pd.DataFrame(np.random.default_rng(0).normal(10, 3, (40, 3)).round(2), columns=[*"ABC"])
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize("summaries", [["mean"], ["sum"], ["sum", "mean"], ["mean", "std", "max"]])
+def test_summaries_are_known_by_their_values(read, summaries, named):
+    samples = SAMPLES.assign(D=SAMPLES["A"].shift(5)).rename("p{}".format)
+    below = samples.agg(summaries).round(2).assign(B=np.nan).rename(lambda _: "")
+    table = read(pd.concat([samples, below]).to_csv(index=named))
+    np.testing.assert_array_equal(table, samples)
+    assert "Left out line 42" in table.attrs["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [
+        pd.DataFrame({"A": [1, 3, 2] * 4, "B": [5, 3, 4] * 4}),  # each third row is the mean
+        SAMPLES / 100 + 1013,  # every row is within 0.1% of the mean
+        SAMPLES.assign(A=1.0, B=2.0),
+    ],
+)
+def test_a_typical_sample_is_not_taken_for_a_mean(read, samples):
+    np.testing.assert_array_equal(read(samples.to_csv(index=False)), samples)
+
+
+@pytest.mark.parametrize("position", [0, 3])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_column_in_order_may_be_labels_or_a_node(read, position, step):
+    samples, ticks = SAMPLES.copy(), (1_700_000_000 + np.arange(40) ** 2)[::step]
+    samples.insert(position, "epoch", ticks)
+    text = samples.to_csv(index=False)
+    with pytest.raises(ValueError, match="'epoch' runs in order.*index='epoch'.*index=False"):
+        read(text)
+    assert read(text, index="epoch")["A"].to_dict() == dict(zip(ticks, SAMPLES["A"], strict=True))
+    np.testing.assert_array_equal(read(text, index=False), samples)
+    np.testing.assert_array_equal(read(text, drop=["epoch"]), SAMPLES)
+    dated = read(samples.set_axis(pd.date_range("2024", periods=40)).to_csv())
+    np.testing.assert_array_equal(dated, samples)
+    assert "'epoch' runs in order" in dated.attrs["notes"][0]
+
+
+def test_running_totals_are_all_nodes(read):
+    table = read(SAMPLES.cumsum().to_csv(index=False))
+    assert (list(table.columns), table.attrs["notes"]) == (["A", "B", "C"], [])
+
+
+def test_positions_counted_from_zero_are_refused(read):
+    with pytest.raises(ValueError, match="header=0.*counting from 1"):
+        read(PLAIN, header=0)
+    with pytest.raises(ValueError, match="No column is named 0"):
+        read(PLAIN, index=0)
+
+
+def test_two_digit_years_do_not_shuffle_a_long_record(read):
+    text = with_dates(["31/12/68", "31/12/69", "31/12/70"])
+    with pytest.raises(ValueError, match="Line 2.*'31/12/68' could be in either century"):
+        read(text)
+    assert list(read(text.replace("/12/", "/12/20")).index.year) == [2068, 2069, 2070]
+    assert list(read(with_dates(["31/12/99", "31/12/00", "31/12/01"])).index.year)[:2] == [
+        1999,
+        2000,
+    ]
+
+
+def test_hours_and_offsets_without_minutes(read):
+    trends = read("Category: All\n\nTime,rain\n2024-01-01T23,5\n2024-01-02T00,6\n")
+    assert list(trends.index) == list(pd.date_range("2024-01-01 23:00", periods=2, freq="h"))
+    logged = read("Time,A\n2024-01-01 09:30:00+02,5\n2024-01-01 10:30:00+02,6\n")
+    assert logged.index[0] == pd.Timestamp("2024-01-01 07:30Z")
+
+
+@pytest.mark.parametrize("by_ticker", [False, True])
+def test_yfinance_in_a_workbook_has_merged_headers(tmp_path, by_ticker):
+    prices = pd.concat({"Close": TRUTH, "Volume": 2 * TRUTH}, axis=1, names=["Price", "Ticker"])
+    if by_ticker:
+        prices = prices.swaplevel(axis=1).sort_index(axis=1)
+    prices.rename_axis("Date").to_excel(tmp_path / "prices.xlsx")
+    assert_truth(read_signals(tmp_path / "prices.xlsx"))
+    assert_truth(read_signals(tmp_path / "prices.xlsx", columns=["Volume"]) / 2)
 
 
 def test_choosing_columns_and_marking_gaps(read):
