@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from .checks import Table, locate
 
@@ -56,7 +57,7 @@ def decompose(
 
     Parameters
     ----------
-    matrix : array or DataFrame, shape (n, k)
+    matrix : array, sparse matrix or DataFrame, shape (n, k)
     low_rank_weight, sparse_weight : float, optional
         The positive weights :math:`\lambda_L` and :math:`\lambda_S`, in the units of `matrix`.
         By default :math:`\lambda_S / 2` is the lower quartile of the sizes of the non-zero
@@ -126,14 +127,15 @@ def decompose(
 def _as_matrix(matrix: Table) -> np.ndarray:
     if np.iscomplexobj(matrix):
         raise ValueError("The matrix must hold real numbers, got complex ones.")
+    if np.ndim(matrix) != 2 or 0 in np.shape(matrix):
+        raise ValueError(f"The matrix must have rows and columns, got shape {np.shape(matrix)}.")
+    table = pd.DataFrame(matrix.toarray() if issparse(matrix) else matrix, copy=False)
     try:
-        M = np.asarray(matrix, dtype=float)
+        M = table.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"The matrix must be a dense table of numbers: {error}") from error
-    if M.ndim != 2 or M.size == 0:
-        raise ValueError(f"The matrix must have rows and columns, got shape {M.shape}.")
+        raise ValueError(f"The matrix must be a table of numbers: {error}") from error
     if not np.isfinite(M).all():
-        place = locate(pd.DataFrame(matrix), ~np.isfinite(M))
+        place = locate(table, ~np.isfinite(M))
         raise ValueError(f"The matrix has a gap or an infinite value in {place}.")
     return M
 

@@ -31,7 +31,7 @@ def log_returns(prices: pd.DataFrame) -> pd.DataFrame:
     [0.095, -0.105]
     """
     prices = pd.DataFrame(prices).dropna(how="all").astype(float)
-    if isinstance(prices.index, pd.DatetimeIndex):
+    if prices.index.inferred_type in ("datetime64", "datetime", "date", "period"):
         prices = prices.sort_index()
     if (unusable := prices.to_numpy() <= 0).any():
         raise ValueError(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from .checks import Table, as_table
+from .checks import Table, as_table, locate
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,8 @@ class Regression:
         It assumes independent samples.
     samples, unmatched : int
         How many rows were paired, and how many rows of either table found no partner.
+    doubts : tuple of str
+        Signs that the data does not suit least squares: a wild cell, or levels given for changes.
     """
 
     coefficients: pd.DataFrame
@@ -38,6 +40,7 @@ class Regression:
     p_value: float
     samples: int
     unmatched: int
+    doubts: tuple[str, ...]
 
 
 def regress(signals: Table, drivers: Table) -> Regression:
@@ -88,6 +91,13 @@ def regress(signals: Table, drivers: Table) -> Regression:
         count = 1 / np.sum((scatter / within.sum()) ** 2)
         statistic = (between.sum() / k) / (within.sum() / freedom)
         p_value = float(fdtrc(count * k, count * freedom, statistic))
+    doubts = [*_wild_cell(signal_table, Y, "signals"), *_wild_cell(driver_table, Z, "drivers")]
+    memory = np.einsum("ij,ij->j", residuals[1:], residuals[:-1])
+    if m >= 30 and np.mean((memory > within / 2) & (within > 1e-12 * between)) > 0.5:
+        doubts.append(
+            "The residuals drift from row to row, so the fit may be spurious. If the signals are "
+            "levels, such as prices, use their changes."
+        )
     nodes, names = signal_table.columns, driver_table.columns
     return Regression(
         coefficients=pd.DataFrame(fitted.T @ inverse, nodes, names),
@@ -97,7 +107,17 @@ def regress(signals: Table, drivers: Table) -> Regression:
         p_value=p_value,
         samples=m,
         unmatched=len(signals) + len(drivers) - 2 * m,
+        doubts=tuple(doubts),
     )
+
+
+def _wild_cell(table: pd.DataFrame, centred: np.ndarray, name: str) -> list[str]:
+    """Name a cell, such as a -9999, that holds nearly all of its column's variance."""
+    limit = np.sqrt(0.9 * np.einsum("ij,ij->j", centred, centred))
+    wild = (centred > limit) | (centred < -limit)
+    if not wild.any():
+        return []
+    return [f"One cell of the {name} swamps its column: check {locate(table, wild)}."]
 
 
 def _align(signals: Table, drivers: Table) -> tuple[Table, Table]:
@@ -127,6 +147,16 @@ def _align(signals: Table, drivers: Table) -> tuple[Table, Table]:
             "other its zone with .tz_localize(zone), or match clock times by removing the zone "
             "with .tz_localize(None)."
         )
+    # pandas would match text to dates by guessing, and take 01/02/2024 for January.
+    kinds = {signals.index.inferred_type, drivers.index.inferred_type}
+    if "string" in kinds and kinds & {"datetime64", "period"}:
+        raise ValueError(
+            "One index holds dates and the other holds text. Convert the text with "
+            "pd.to_datetime(index, format=...)."
+        )
+    levels, others = signals.index.names, drivers.index.names
+    if len(set(levels)) == len(levels) > 1 and set(levels) == set(others):
+        drivers = drivers.reorder_levels([others.index(level) for level in levels])
     partner = drivers.index.get_indexer(signals.index)
     if not (partner >= 0).any():
         raise ValueError(

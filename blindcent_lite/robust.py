@@ -45,6 +45,7 @@ class RobustEstimate(Estimate):
         ]
         if fit.unmatched:
             lines.append(f"Rows left out, with no partner in the other table: {fit.unmatched:,}.")
+        lines += fit.doubts
         if fit.p_value > 0.01:
             lines.append("Unrelated drivers could explain as much: the ranking may be pure noise.")
         if np.linalg.norm(self.centrality.clip(upper=0)) > 0.1:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.sparse import csr_array
 
 from blindcent_lite.decomposition import SOLVERS, ConvergenceError, decompose
 
@@ -137,6 +138,11 @@ def test_either_weight_implies_the_other():
     assert decompose(M, sparse_weight=0.2).low_rank_weight == pytest.approx(2)
 
 
+def test_a_sparse_matrix_splits_like_a_dense_one():
+    M = planted(12, 5)[0]
+    np.testing.assert_allclose(decompose(csr_array(M)).low_rank, decompose(M).low_rank, atol=1e-9)
+
+
 def test_labels_survive_and_the_input_is_untouched():
     M = pd.DataFrame(planted(4, 3)[0], index=list("abcd"), columns=list("xyz"))
     before = M.copy()
@@ -154,6 +160,8 @@ def test_labels_survive_and_the_input_is_untouched():
         ([["a", "b"]], {}, "numbers"),
         ([[1j]], {}, "complex"),
         (pd.DataFrame({"x": [1, np.nan]}, index=["a", "b"]), {}, "column 'x', row b"),
+        (pd.DataFrame({"x": [1, None], "y": 2}, dtype="Float64"), {}, "gap.*column 'x', row 1"),
+        (np.ma.masked_equal([[1, -9999]], -9999), {}, "gap.*column 1, row 0"),
         ([[np.inf]], {}, "infinite"),
         ([[1]], {"low_rank_weight": 0}, "low_rank_weight"),
         ([[1]], {"sparse_weight": np.nan}, "sparse_weight"),

@@ -20,6 +20,14 @@ def test_returns_run_forwards_skip_holidays_and_keep_gaps():
     assert list(doublings.index.day) == [2, 4, 5]
 
 
+@pytest.mark.parametrize(
+    "index", [pd.period_range("2024", periods=3, freq="M"), pd.date_range("2024", periods=3).date]
+)
+def test_periods_and_plain_dates_run_forwards_too(index):
+    returns = log_returns(pd.DataFrame({"A": [1, 2, 8]}, index)[::-1])
+    assert returns["A"].to_dict() == pytest.approx({index[1]: np.log(2), index[2]: np.log(4)})
+
+
 def test_a_price_of_zero_is_named():
     with pytest.raises(ValueError, match="column 'A', row 1"):
         log_returns(pd.DataFrame({"A": [1, 0, 2]}))

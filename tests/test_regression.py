@@ -69,6 +69,14 @@ def test_any_kind_of_index_pairs_by_label(index):
     assert_allclose(regress(signals, drivers[::-1]).coefficients, TRUTH, atol=1e-9)
 
 
+def test_named_levels_pair_by_name():
+    index = pd.MultiIndex.from_product([range(8), range(5)], names=["subject", "trial"])
+    signals, drivers = (table.set_axis(index) for table in tables())
+    fit = regress(signals, drivers.swaplevel())
+    assert_allclose(fit.coefficients, TRUTH, atol=1e-9)
+    assert fit.samples == 40
+
+
 def test_time_zones_and_resolutions_pair_by_the_instant():
     signals, drivers = (table.tz_localize("America/New_York") for table in tables())
     drivers.index = drivers.index.tz_convert("Asia/Tokyo").as_unit("s")
@@ -107,6 +115,8 @@ Y, Z = tables()
         (Y, Z[:0], "no overlap.*no rows"),
         (Y.tz_localize("UTC"), Z.tz_localize("Asia/Tokyo"), "no overlap.*UTC.*Tokyo"),
         (Y.tz_localize("UTC"), Z, "Only one index has a time zone"),
+        (Y.set_axis(Y.index.strftime("%d/%m/%Y")), Z, "dates and the other holds text"),
+        (Y.to_period(), Z.set_axis(Z.index.astype(str)), "dates and the other holds text"),
         (Y[:21], Z[19:], "overlap in only 2 rows"),
         (Y[:4], Z[:4], "Too few samples: 4 paired rows for 3 drivers"),
         (Y, Z.to_numpy()[1:], "40 rows.*39"),

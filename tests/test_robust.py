@@ -122,6 +122,23 @@ def test_the_notes_tell_of_mixed_signs_when_there_is_no_network():
     assert "clearly negative" in repr(robust_centrality(signals, drivers))
 
 
+@pytest.mark.parametrize("name", ["signals", "drivers"])
+def test_the_notes_name_a_wild_cell(name):
+    signals, drivers, *_ = bed(k=10)
+    tables = {"signals": np.array(signals), "drivers": np.array(drivers)}
+    assert robust_centrality(**tables).regression.doubts == ()
+    tables[name][7, 3] = -9999
+    note = f"One cell of the {name} swamps its column: check column 3, row 7."
+    assert note in robust_centrality(**tables).notes()
+
+
+def test_the_notes_tell_of_levels_given_for_changes():
+    steps = np.random.default_rng(0).normal(size=(300, 30))
+    walks = steps.cumsum(axis=0)
+    assert "spurious" in repr(robust_centrality(walks[:, :20], walks[:, 20:]))
+    assert "spurious" not in repr(robust_centrality(steps[:, :20], steps[:, 20:]))
+
+
 def test_nothing_to_rank_by_is_an_error():
     signals, drivers, _, _ = bed()
     with pytest.raises(ValueError, match="low-rank part is zero"):
