@@ -14,7 +14,7 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import BaseConverter, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import setenv
-from sqlalchemy.exc import SAWarning
+from sqlalchemy.exc import DatabaseError, SAWarning
 
 SOURCES = Path(__file__).resolve().parent.parent / "book" / "assignments"
 ASSIGNMENTS = tuple(path.stem for path in sorted(SOURCES.glob("*.ipynb")))
@@ -53,9 +53,19 @@ class Course:
         )
 
     def gradebook(self) -> Gradebook:
+        path = self.nbgrader / "gradebook.db"
+        # nbgrader would start an empty one without a word.
+        if self.records.exists() and not (path.exists() and path.stat().st_size):
+            raise ValueError(f"{path} held the marks, and is lost. Restore it from a backup.")
         # nbgrader runs the alembic command to create a gradebook, and looks for it on PATH.
         with setenv(PATH=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])):
-            return Gradebook(self.directory().db_url)
+            try:
+                return Gradebook(self.directory().db_url)
+            except DatabaseError as error:
+                raise ValueError(
+                    f"{path} cannot be opened ({error.orig}). "
+                    "If it is damaged, restore it from a backup."
+                ) from error
 
 
 def run_nbgrader(converter: BaseConverter) -> None:

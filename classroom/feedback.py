@@ -1,26 +1,30 @@
 """One page of feedback for each submission.
 
 nbgrader's own pages print the hidden tests, show unmarked answers as zero, and run any script
-in a student's output. These hold only escaped text and PNG figures, and need no network.
+in a student's output. These hold only text, formulas and figures, and need no network.
 """
 
+from base64 import b64encode
 from html import escape
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_locked
 
 from classroom.course import Course, cell_name
+from classroom.prose import typeset
 from classroom.results import Question, Result
 from classroom.submissions import student_id
 
 VISIBLE_PASSED = "Visible checks passed."  # every test cell prints this before its hidden part
 LONGEST_OUTPUT = 3000
+FIGURE_TYPES = ("image/png", "image/jpeg", "image/svg+xml")
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 50rem; margin: 2rem auto; padding: 0 1rem }
 pre { background: #f4f4f4; padding: .7rem; white-space: pre-wrap; overflow-wrap: anywhere }
 pre { font-size: .85rem }
 pre.output { background: none; border-left: 3px solid #ccc }
-.answer, .comment { white-space: pre-wrap; border-left: 3px solid #0072b2; padding-left: .7rem }
+.answer, .comment { border-left: 3px solid #0072b2; padding-left: .7rem; overflow: auto hidden }
+.comment, code { white-space: pre-wrap }
 .comment { border-color: #e69f00 } img { max-width: 100% } td { padding-right: 2rem }
 """
 
@@ -74,18 +78,23 @@ def _score(question: Question) -> str:
 
 def _work(cell: NotebookNode) -> str:
     if cell.cell_type != "code":
-        return f'<p class="answer">{escape(cell.source)}</p>'
+        return f'<div class="answer">{typeset(cell.source)}</div>'
     parts = [f"<pre>{escape(cell.source)}</pre>"]
     for output in cell.outputs:
         data = output.get("data", {})
-        if "image/png" in data:
-            image = escape(data["image/png"])
-            parts.append(f'<img alt="Your figure" src="data:image/png;base64,{image}">')
+        if kind := next((kind for kind in FIGURE_TYPES if kind in data), None):
+            parts.append(_figure(kind, data[kind]))
         elif output.output_type == "error":
             parts.append(_output(f"{output.ename}: {output.evalue}"))
         else:
             parts.append(_output(output.get("text") or data.get("text/plain", "")))
     return "".join(parts)
+
+
+def _figure(kind: str, image: str) -> str:
+    if kind == "image/svg+xml":  # inside <img>, an SVG runs no script and fetches nothing
+        image = b64encode(image.encode(errors="replace")).decode()
+    return f'<img alt="Your figure" src="data:{kind};base64,{escape(image)}">'
 
 
 def _test(cell: NotebookNode, reveal: bool) -> str:

@@ -20,7 +20,7 @@ from classroom.execution import ContainedRun
 from classroom.feedback import write_feedback
 from classroom.repair import repair
 from classroom.results import Record, Result, load_records, load_result
-from classroom.sheets import read_marks, write_grades, write_marks
+from classroom.sheets import load_marked_answers, read_marks, write_grades, write_marks
 from classroom.submissions import UNKNOWN, Submission, find_submissions, student_id
 
 TIME_LIMIT = 60
@@ -40,13 +40,15 @@ def grade(
     """
     folder = Path(folder).resolve()
     _check(course, folder, time_limit)
+    # Opened first, so that a damaged or newer file stops the run before anything is written.
+    records, marked_answers = load_records(course), load_marked_answers(course)
+    course.gradebook().close()
     handouts = {
         name: read_notebook(course.notebook("release", name))
         for name in ASSIGNMENTS
         if course.notebook("release", name).exists()
     }
     submissions, students = find_submissions(folder, handouts)
-    records = load_records(course)
     if not submissions and not records:
         raise ValueError(f"{folder} holds no submissions.")
 
@@ -64,7 +66,7 @@ def grade(
 
     # Read last, so that marks saved while the notebooks were running are not overwritten.
     with course.gradebook() as gradebook:
-        marked_answers = read_marks(course, gradebook)
+        marked_answers = read_marks(course, gradebook, marked_answers)
         results = [load_result(course, gradebook, record) for record in records.values()]
     results += strays + _missing(results, students)
     results.sort(key=lambda result: (result.student.casefold(), result.student, result.assignment))
@@ -76,7 +78,7 @@ def grade(
 
 
 def _check(course: Course, folder: Path, time_limit: int) -> None:
-    if not course.handouts.exists():
+    if not course.editions.exists():
         raise ValueError(f"{course.folder} holds no class yet. Run `make assignments` first.")
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder. Name yours with SUBMISSIONS=, unzipped.")

@@ -2,12 +2,13 @@
 
 import base64
 import hashlib
-import json
 import secrets
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
+
+from classroom.stored import MYSTERY, read_stored, write_stored
 
 # The capstone's text and its loading cell state the first three.
 SENSORS = 50
@@ -55,8 +56,8 @@ def class_mystery(path: Path, seed: str | None) -> dict[str, str]:
     """
     if not path.exists():
         drawn = draw_mystery(f"{seed or ''} {secrets.token_hex(16)}")
-        path.write_text(json.dumps({"seed": seed, "text": drawn}), encoding="utf-8")
-    stored = json.loads(path.read_text(encoding="utf-8"))
+        write_stored(path, {"seed": seed, "text": drawn})
+    stored = read_stored(path, MYSTERY)
     if seed is not None and seed != stored["seed"]:
         origin = "at random" if stored["seed"] is None else f"with the seed {stored['seed']!r}"
         raise ValueError(

@@ -1,6 +1,5 @@
 """What is known about each student's work: nbgrader's scores, and our notes on the files."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -10,6 +9,7 @@ from nbgrader.api import Gradebook
 from nbgrader.utils import is_grade, is_solution
 
 from classroom.course import Course, cell_name, read_notebook
+from classroom.stored import RECORD, read_stored, write_stored
 from classroom.submissions import student_id
 
 
@@ -28,12 +28,11 @@ class Record:
 
     def save(self, course: Course) -> None:
         path = course.records / student_id(self.student) / f"{self.assignment}.json"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(asdict(self), indent=1))
+        write_stored(path, asdict(self))
 
 
 def load_records(course: Course) -> dict[tuple[str, str], Record]:
-    records = [Record(**json.loads(path.read_text())) for path in course.records.glob("*/*.json")]
+    records = [Record(**read_stored(path, RECORD)) for path in course.records.glob("*/*.json")]
     return {(record.student, record.assignment): record for record in records}
 
 

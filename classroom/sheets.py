@@ -20,6 +20,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from classroom.course import Course
 from classroom.results import Question, Result
+from classroom.stored import MARKED_ANSWERS, read_stored, write_stored
 from classroom.submissions import student_id
 
 # Column headings, and their widths in the workbook.
@@ -45,6 +46,7 @@ ANSWERS = {
 }
 TESTS = {"student": 24, "question": 28, "automatic": 12, "out of": 9, "mark": 9, "key": 1}
 CHANGED = "The answer changed after you marked it. Look again, then clear this cell."
+START_AFRESH = "move the workbook away to get a new one with the marks from the last run."
 
 # "student id/question" -> digest of the answer that the teacher's mark was given for
 MarkedAnswers = dict[str, str]
@@ -60,12 +62,22 @@ def write_grades(course: Course, results: list[Result]) -> None:
             writer.writerow([_as_text(student), *middle, _as_text(notes)])
 
 
-def read_marks(course: Course, gradebook: Gradebook) -> MarkedAnswers:
-    """Copy the teacher's edits to the gradebook: all of them, or none if one is invalid."""
+def load_marked_answers(course: Course) -> MarkedAnswers:
     path = course.marked_answers
-    marked: MarkedAnswers = json.loads(path.read_text()) if path.exists() else {}
+    return read_stored(path, MARKED_ANSWERS) if path.exists() else {}
+
+
+def read_marks(course: Course, gradebook: Gradebook, earlier: MarkedAnswers) -> MarkedAnswers:
+    """Copy the teacher's edits to the gradebook: all of them, or none if one is invalid."""
+    marked = dict(earlier)
     for where, row in _rows(course):
-        who, assignment, question, digest, mark, comment = json.loads(row["key"])
+        who, assignment, question, digest, mark, comment = row["key"]
+        if (student_id(str(row["student"])), row["question"]) != (who, question):
+            raise ValueError(
+                f"{where}: the student or question is not the one that this row was written for "
+                f"({who}, {question}). Undo the edit, or a sort that left out the hidden column. "
+                f"Or {START_AFRESH}"
+            )
         if row["mark"] != mark:
             grade = gradebook.find_grade(question, assignment, assignment, who)
             grade.manual_score = _valid_mark(row["mark"], grade.max_score, where)
@@ -76,8 +88,7 @@ def read_marks(course: Course, gradebook: Gradebook) -> MarkedAnswers:
         if row["mark"] != mark or not row.get("check"):
             marked[f"{who}/{question}"] = digest
     gradebook.db.commit()
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(json.dumps(marked))
+    write_stored(course.marked_answers, marked)
     return marked
 
 
@@ -143,11 +154,12 @@ def _rows(course: Course) -> list[tuple[str, dict[Any, Any]]]:
             for number, cells in enumerate(values, start=2):
                 row = {name: dict(zip(headings, cells, strict=True))[name] for name in columns}
                 if row["key"]:
+                    row["key"] = json.loads(str(row["key"]))
                     rows.append((f"{course.marks}, sheet {title}, row {number}", row))
     except (BadZipFile, KeyError, ValueError) as error:
         raise ValueError(
-            f"{course.marks} is damaged, or has lost a sheet or column ({error}). Mend it, or move "
-            "it away to get a new one with the marks from the last run."
+            f"{course.marks} is damaged, or has lost a sheet or column ({error}). Mend it, or "
+            f"{START_AFRESH}"
         ) from error
     return rows
 

@@ -68,7 +68,8 @@ def _is_clutter(path: Path) -> bool:
 def _student(path: Path) -> str:
     # Bytes that are not UTF-8, as in names from old zip files, are kept as visible escapes.
     parts = [part.encode(errors="backslashreplace").decode() for part in path.parts]
-    parts = [unicodedata.normalize("NFC", part) for part in parts]
+    # A workbook cannot hold control characters, and its names must match ours.
+    parts = [re.sub(r"[\x00-\x1f]", "", unicodedata.normalize("NFC", part)) for part in parts]
     for part in parts:
         for pattern in PLATFORM_NAMES:
             if match := pattern.fullmatch(part):
@@ -88,7 +89,8 @@ def _read(path: Path, student: str, handouts: dict[str, NotebookNode]) -> Submis
         note = f"The file {path.name} does not say whose it is. Move it to that student's folder."
         return Submission(UNKNOWN, "", path, notes=[note])
     try:
-        cells = [_cell(cell) for cell in json.loads(path.read_bytes())["cells"]]
+        stored = json.loads(path.read_bytes())["cells"]
+        cells = [_cell(cell) for cell in stored]
     except (ValueError, LookupError, TypeError, AttributeError, OSError, RecursionError):
         return Submission(
             student, named, path, notes=[f"The file {path.name} is not a readable notebook."]
@@ -106,6 +108,8 @@ def _read(path: Path, student: str, handouts: dict[str, NotebookNode]) -> Submis
         return Submission(student, named, path, notes=[note])
     well_named = assignment in path.name and path.suffix == ".ipynb"
     notes = [] if well_named else [f"The file {path.name} is misnamed; it holds {assignment}."]
+    if any(cell.get("attachments") for cell in stored):
+        notes.append(f"Pictures are pasted into {path.name}, and show only in that file.")
     return Submission(student, assignment, path, cells, notes)
 
 

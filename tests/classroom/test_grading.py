@@ -144,6 +144,21 @@ def test_an_impossible_mark_is_refused_by_row(school, rows, mark):
     edit_marks(school, "007", {"1-race": None})
 
 
+@pytest.mark.parametrize(("column", "value"), [("student", "runaway"), ("question", "1-blind")])
+def test_a_row_parted_from_its_hidden_key_marks_nobody(school, rows, column, value):
+    before = school.course.marks.read_bytes()
+    edit_marks(school, "007", {"1-race": 2})
+    edit_marks(school, "007", {"1-race": value}, column=column)
+    with pytest.raises(ValueError, match=r"row \d+: .* written for \(007-\w+, 1-race\)"):
+        regrade(school)
+    school.course.marks.write_bytes(before)
+    regrade(school)
+    assert {row[4] for row in load_workbook(school.course.marks)["Answers"].values} == {
+        "mark",
+        None,
+    }
+
+
 def test_marks_survive_regenerating_regrading_and_resubmission(school, rows, capsys):
     edit_marks(school, "007", {"1-rayleigh": 2, "1-blind": 0, "1-figure": 1.5, "1-race": 1})
     edit_marks(school, "007", {"1-race": "Say why."}, column="comment")

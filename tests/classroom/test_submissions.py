@@ -26,6 +26,7 @@ def find(school, tmp_path):
     [
         (f"007/{FIRST}.ipynb", "007"),
         (f"Zoe\u0308 李/week 1/{FIRST}.ipynb", "Zoë 李"),
+        (f"ada\x1b/{FIRST}.ipynb", "ada"),
         (f"{FIRST}/ada/{FIRST}.ipynb", "ada"),
         (f"a.byron_{FIRST} (1).ipynb", "a.byron"),
         (f"week 1/Ada Byron_4417_assignsubmission_file_/{FIRST}.ipynb", "Ada Byron"),
@@ -72,6 +73,13 @@ def test_nameless_and_foreign_notebooks_are_reported(school, find):
     nameless, other = find({f"{FIRST}.ipynb": school.solved(1), "ada/notes.ipynb": foreign})
     assert "whose it is" in nameless.notes[0]
     assert "none of a handout's cells" in other.notes[0]
+
+
+def test_a_pasted_picture_is_pointed_out_to_the_marker(school, find):
+    notebook = school.solved(1, {"1-race": "![proof](attachment:proof.png)"})
+    notebook.cells[-1].attachments = {"proof.png": {"image/png": "AAEC"}}
+    (found,) = find({f"ada/{FIRST}.ipynb": notebook})
+    assert found.notes == [f"Pictures are pasted into {FIRST}.ipynb, and show only in that file."]
 
 
 def test_similar_names_never_share_an_id():

@@ -1,0 +1,61 @@
+"""The JSON files in a course folder. Every later release must read what an earlier one wrote.
+
+To change a file's shape or meaning, raise FORMAT and convert the older shapes in `read_stored`.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from jsonschema import ValidationError, validate
+
+FORMAT = 1
+
+
+def _object(**fields: dict) -> dict:
+    return {"properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+_TEXT = {"type": "string"}
+_TEXTS = {"type": "array", "items": _TEXT}
+
+MYSTERY = _object(
+    seed={"type": ["string", "null"]},
+    text={"type": "object", **_object(MYSTERY_LOG=_TEXT, MYSTERY_ANSWER=_TEXT)},
+)
+RECORD = _object(
+    student=_TEXT,
+    assignment=_TEXT,
+    file=_TEXT,
+    notes=_TEXTS,
+    graded={"type": "boolean"},
+    run_notes=_TEXTS,
+    fingerprint=_TEXT,
+    stopped_at_limit={"type": ["integer", "null"]},
+)
+MARKED_ANSWERS = {"additionalProperties": _TEXT}
+
+
+def read_stored(path: Path, schema: dict) -> dict[str, Any]:
+    """Return a file's fields, or refuse it if it is damaged or comes from a later release."""
+    try:
+        fields = json.loads(path.read_bytes())
+        validate(fields, {"type": "object", "properties": {"format": {"type": "integer"}}})
+        version = fields.pop("format", 1)
+        if version <= FORMAT:
+            validate(fields, schema)
+            return fields
+    except (ValueError, ValidationError) as error:
+        raise ValueError(f"{path} is damaged. Restore it from a backup.") from error
+    raise ValueError(
+        f"{path} is in format {version}, and this copy of the book reads up to format {FORMAT}. "
+        "Update the book."
+    )
+
+
+def write_stored(path: Path, fields: dict[str, Any]) -> None:
+    """Replace the file in one step, so that Ctrl-C or a full disk leaves the old one whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".draft")
+    draft.write_text(json.dumps({"format": FORMAT, **fields}, indent=1), encoding="utf-8")
+    draft.replace(path)
