@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from .checks import SAME_SUM
+
 UNITS_ADVICE = "Rescale or drop it, or use estimate_centrality, which ignores units."
 
 
@@ -30,11 +32,7 @@ def _refuse_sums(centred: np.ndarray, energy: np.ndarray, chosen: pd.Series) -> 
     # Rounding in a saved file blurs centred rows, so a flat winner gets a looser test.
     flat = chosen.std() < 0.01 * chosen.mean()
     if totals @ totals < (1e-3 if flat else 1e-10) * energy.sum():
-        raise ValueError(
-            "Every row has the same sum, as happens when rows are centred or turned into shares. "
-            "That makes the constant vector an eigenvector whatever the network, and hides the "
-            "centrality. Use the values from before that step."
-        )
+        raise ValueError(SAME_SUM)
     # A column that is the sum of the others is half of the row total.
     is_total = totals @ totals - 4 * (totals @ centred) + 4 * energy < 1e-4 * energy
     if len(chosen) > 2 and is_total.any():

@@ -7,17 +7,29 @@ import pandas as pd
 
 Table: TypeAlias = Any  # an array or a DataFrame, samples × columns
 
+GAP_CODES = (-999, -9999, -99999)
+SAME_SUM = (
+    "Every row has the same sum, as happens when rows are centred or turned into shares. That "
+    "makes the constant vector an eigenvector whatever the network, and hides the centrality. "
+    "Use the values from before that step."
+)
+
 
 def as_table(
-    data: Table, *, name: str = "signals", allow_gaps: bool = False, min_samples: int = 3
+    data: Table,
+    *,
+    name: str = "signals",
+    allow_gaps: bool = False,
+    min_samples: int = 3,
+    min_columns: int = 2,
 ) -> pd.DataFrame:
     """Return the data as a DataFrame of floats, samples × columns, with its labels.
 
     Raises
     ------
     ValueError
-        For too few samples, a repeated label, text, an infinite value, a constant column, or a
-        gap (unless `allow_gaps`). The message names the column and row.
+        For too few samples or columns, a repeated label, text, an infinite value, a constant
+        column, or a gap or a code for one (unless `allow_gaps`). The message names the place.
     """
     if np.ndim(data) != 2 or np.shape(data)[1] == 0:
         raise ValueError(
@@ -29,6 +41,8 @@ def as_table(
             f"Too few samples: the {name} have {len(table)} rows, and at least {min_samples} "
             "are needed."
         )
+    if table.shape[1] < min_columns:
+        raise ValueError(f"The {name} have one column, and a ranking needs at least two nodes.")
     if not table.columns.is_unique:
         repeated = table.columns[table.columns.duplicated()].tolist()[0]
         raise ValueError(f"The {name} have more than one column named {repeated!r}.")
@@ -48,6 +62,8 @@ def as_table(
             f"Column {table.columns[constant].tolist()[0]!r} of the {name} is constant, so it "
             "says nothing about the network. Drop it."
         )
+    if not allow_gaps:
+        _refuse_codes(table, values, low, name)
     return pd.DataFrame(values, index=table.index, columns=table.columns, copy=False)
 
 
@@ -55,6 +71,19 @@ def locate(table: pd.DataFrame, marked: np.ndarray) -> str:
     """Name the first marked cell of a table, as "column 'a', row 3"."""
     row, column = np.argwhere(marked)[0]
     return f"column {table.columns.tolist()[column]!r}, row {table.index[row]}"
+
+
+def _refuse_codes(table: pd.DataFrame, values: np.ndarray, low: np.ndarray, name: str) -> None:
+    """Refuse a code for a gap, if it lies far below the rest of its column."""
+    for column in np.flatnonzero(np.isin(low, GAP_CODES)):
+        coded = values[:, column] == low[column]
+        rest = values[~coded, column]
+        if rest.min() - low[column] > 2 * rest.std():
+            raise ValueError(
+                f"The {name} have {low[column]:.0f}, which usually stands for a gap, in "
+                f"{locate(table.take([column], axis=1), coded[:, None])}. Drop the rows with gaps, or "
+                "fill them."
+            )
 
 
 def _numbers(table: pd.DataFrame, name: str) -> np.ndarray:

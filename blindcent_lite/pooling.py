@@ -1,17 +1,15 @@
-"""The mathematics of the pooled estimator: undo the filter, weigh the edges, pool the guesses."""
+"""Undo the filter, make three guesses at the centrality, and pool them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from .edges import Edges, weigh_edges
 from .spectral import cone_scores
 
 POWERS = (1.0, 0.5, 0.25, -0.5)
-ROUNDS = 8  # of expectation-maximisation; more changes little
-PRIOR_EDGES = 1.5  # imaginary edges that pull each node's appetite towards the average
 SCALE_ERROR = 0.05  # relative error allowed for in each recovered column scale
 DOUBTS = np.geomspace(1e-4, 1, 81)  # the squared errors that a guess may turn out to have
-DISTORTION = 0.15  # relative variation in edge weights that is blamed on the filter
 SOFTNESS = 0.3  # a guess that agrees less by this much gets 1/e of the weight
 BIAS = 0.3  # squared error for each unit of dissent or murk, fitted to simulations
 LEAST_MURK = 3e-4  # the scales and weights are never exact
@@ -31,6 +29,11 @@ class Root:
     spectrum: np.ndarray
     vectors: np.ndarray
 
+    @property
+    def scales(self) -> np.ndarray:
+        """Return the standard deviations of the rescaled columns."""
+        return np.sqrt(self.vectors**2 @ self.spectrum)
+
 
 @dataclass(frozen=True)
 class Guess:
@@ -43,26 +46,42 @@ class Guess:
     variance: np.ndarray
     root: Root
     murk: float = 0.0
+    edges: Edges | None = None
 
 
 @dataclass(frozen=True)
 class Fit:
     """The centrality, and two parts of its squared error: sampling `noise`, and possible `bias`.
 
-    `position` is the share of the spectrum below it, and `shares` are the weights of the guesses.
     The data is `plentiful` if enough pairs to connect the nodes stand far out from the noise.
+    `shares` are the weights of the guesses, and `root` is the leading one's. `starts` are the
+    guessed graphs, each with its column scales. `trust` is the weight of a corrected graph.
     """
 
     centrality: np.ndarray
     noise: np.ndarray
     bias: np.ndarray
     plentiful: bool
-    position: float
     shares: np.ndarray
+    root: Root
+    starts: list[tuple[Edges, np.ndarray]]
+    trust: float = 0.0
+
+    @property
+    def cone_leads(self) -> bool:
+        """Tell whether cone selection has the largest share."""
+        return bool(self.shares.argmax() == 2)
+
+    @property
+    def position(self) -> float:
+        """Return the share of the covariance spectrum that lies below the centrality."""
+        spectrum = self.root.spectrum
+        level = (self.root.vectors.T @ self.centrality) ** 2 @ spectrum
+        return float(np.mean(spectrum[spectrum > NULL] < level))
 
 
 def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
-    """Run every step, given the correlations and the number of samples behind each of them."""
+    """Pool the three guesses, given the correlations and the number of samples behind each."""
     typical = float(np.median(samples))
     roots = [take_root(correlation, typical, power) for power in POWERS]
     guesses = [graph_guess(roots, sign, typical / samples) for sign in (1, -1)]
@@ -82,9 +101,8 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     bias = BIAS * (dissent + murk * spread) + misfit * spread / 2
     root = leader.root
     plentiful = np.sum(np.abs(root.contrasts) > 5) >= 2 * (len(centrality) - 1)
-    level = (root.vectors.T @ centrality) ** 2 @ root.spectrum
-    position = np.mean(root.spectrum[root.spectrum > NULL] < level)
-    return Fit(centrality, leader.variance, bias, bool(plentiful), float(position), shares)
+    starts = [(guess.edges, guess.root.scales) for guess in guesses if guess.edges]
+    return Fit(centrality, leader.variance, bias, bool(plentiful), shares, root, starts)
 
 
 def take_root(correlation: np.ndarray, samples: float, power: float) -> Root:
@@ -119,66 +137,21 @@ def sparsity(contrasts: np.ndarray) -> float:
     )
 
 
-def weigh_edges(
-    contrasts: np.ndarray, noise: np.ndarray | float = 1.0
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the posterior mean, variance and chance of every edge, by empirical Bayes.
-
-    A pair's contrast is noise, plus a normally distributed weight if the pair is linked. The prior
-    odds of a link are the product of the two nodes' appetites. All of these are learned from the
-    contrasts. `noise` is each contrast's relative variance.
-    """
-    nodes = len(contrasts)
-    pairs = 1 - np.eye(nodes)
-    mean = max(float(np.quantile(contrasts[pairs > 0], 0.96)), 1.5)
-    spread, background, appetite = (0.3 * mean) ** 2, 1.0, np.full(nodes, 0.3)
-    # Only a high contrast is evidence of a link, however wide the weights are spread.
-    squares, high_squares, trust = contrasts**2, contrasts.clip(min=0) ** 2, pairs / noise
-    for _ in range(ROUNDS):
-        unlinked = background * noise
-        linked = unlinked + spread
-        evidence = (
-            high_squares / unlinked - (high_squares - 2 * mean * contrasts + mean**2) / linked
-        )
-        prior = np.outer(appetite, appetite) * pairs
-        odds = prior * np.sqrt(unlinked / linked) * np.exp(evidence.clip(-60, 60) / 2)
-        chance = odds / (1 + odds)
-        genuine = max(spread - (DISTORTION * mean) ** 2, 0)
-        weight = (mean + genuine / linked * (contrasts - mean)).clip(min=0)
-        weight_variance = spread * unlinked / linked
-
-        on, off = chance * trust + 1e-12, (1 - chance) * trust + 1e-12
-        mean = max(float(np.vdot(on, contrasts) / on.sum()), 1.5)
-        background = max(float(np.vdot(off, squares) / (pairs - chance + 1e-12).sum()), 1.0)
-        excess = np.vdot(on, (contrasts - mean) ** 2 - background * noise) / on.sum()
-        spread = max(float(excess), (0.05 * mean) ** 2)
-        exposure = (prior / (1 + prior)).sum(axis=1) / appetite + PRIOR_EDGES / appetite.mean()
-        appetite = ((chance.sum(axis=1) + PRIOR_EDGES) / exposure).clip(1e-3, 30)
-    return chance * weight, chance * ((1 - chance) * weight**2 + weight_variance), chance
-
-
-def perron(weights: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the centrality of an uncertain graph, and its variance to first order."""
-    values, vectors = np.linalg.eigh(weights + 1e-9)  # connected, so that the answer is unique
-    centrality, others = np.abs(vectors[:, -1]), vectors[:, :-1]
-    push = variances @ centrality**2
-    # The second term is there because a unit vector cannot move without limit, whatever the gap.
-    stiffness = np.sqrt((values[-1] - values[:-1]) ** 2 + 2 * push.mean())
-    return centrality, (others / stiffness @ others.T) ** 2 @ push
-
-
 def graph_guess(roots: list[Root], sign: int, noise: np.ndarray | float = 1.0) -> Guess:
     """Guess the centrality, supposing that linked nodes move together (+1) or apart (-1)."""
     # A negative power undoes a steep low-pass filter, and only magnifies noise under others.
     suitable = [root for root in roots if sign > 0 or root.power > 0]
-    root = max(suitable, key=lambda root: sparsity(sign * root.contrasts))
-    weights, variances, chance = weigh_edges(sign * root.contrasts, noise)
-    if weights.sum() < 1:
-        return Guess(*perron(weights, variances), root, np.inf)
-    undecided = np.vdot(chance, 1 - chance) / chance.sum()
+    finalists = sorted(suitable, key=lambda root: sparsity(sign * root.contrasts))[-2:]
+    # A wrong power can look sparse by blowing up a hub's edges, but then the weights are uneven.
+    root, edges = max(
+        ((root, weigh_edges(sign * root.contrasts, noise)) for root in finalists),
+        key=lambda pair: sparsity(sign * pair[0].contrasts) / (1 + pair[1].unevenness),
+    )
+    if edges.weights.sum() < 1:
+        return Guess(*edges.centrality(), root, np.inf)
     # Many edges of unequal weight are what a filter leaves when no power undoes it.
-    uneven = np.sum(weights**2 / (chance + 1e-300)) * chance.sum() / weights.sum() ** 2 - 1
-    return Guess(*perron(weights, variances), root, undecided / 2 + uneven * chance.mean())
+    murk = edges.undecided / 2 + edges.unevenness * edges.density
+    return Guess(*edges.centrality(), root, murk, edges)
 
 
 def cone_guess(root: Root, samples: float) -> Guess:

@@ -7,11 +7,18 @@ import pandas as pd
 
 from .checks import Table, as_table
 from .estimate import Estimate, as_centrality
+from .gaps import MIN_SAMPLES
 from .pooling import SCALE_ERROR, Fit, fit
-from .screening import MIN_SAMPLES, Screened, screen
+from .refining import refine
+from .screening import Screened, screen
 
 MAX_NODES = 3000
 MISFIT = 0.03  # the squared bias, summed over the nodes, that earns a warning
+REMARKS = {
+    "good": "One graph explains the correlations.",
+    "poor": "The correlations are clear, but no one graph stands out as their cause, so the order "
+    "may be wrong and more samples may not help.",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,10 +29,15 @@ class PooledEstimate(Estimate):
     ----------
     interval : DataFrame of shape (nodes, 2)
         Approximate 95% limits, `low` and `high`. They assume filtered white noise.
+    standard_error : Series of shape (nodes,)
+        The part of the uncertainty that is sampling noise. The interval also allows for bias.
     stable : bool
         Whether the ranking stands out from sampling noise. It cannot vouch for the model.
+    model_fit : str
+        "good" if one well-defined graph explains the correlations, "poor" if clear correlations
+        leave much room for bias, and otherwise "unclear". A wrong graph can fit well too.
     reason : str
-        Why `stable` is what it is, with a warning if the data fits the model poorly.
+        Why `stable` is what it is, and what `model_fit` means for the ranking.
     left_out : DataFrame
         For each column that has any, how many cells were `missing`, and how many were so `wild`
         that they were left out, with their rows if rows could be spared. Empty if none.
@@ -35,7 +47,9 @@ class PooledEstimate(Estimate):
     """
 
     interval: pd.DataFrame
+    standard_error: pd.Series
     stable: bool
+    model_fit: str
     reason: str
     left_out: pd.DataFrame
     position: float
@@ -73,7 +87,8 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
 
     The method weighs the evidence for every edge, once supposing that neighbours move together
     and once that they move apart. It pools those graphs' centralities with cone selection's,
-    by how well each fits the covariance. Chapter 11 builds it step by step.
+    by how well each fits the covariance. Then it corrects the graphs, and if one of them comes to
+    explain the covariance, moves towards that one's centrality. Chapter 11 builds it step by step.
 
     The order of the columns, their offsets and their (positive) units do not matter. Signs do: a
     negated column describes a node that moves against its neighbours. Gaps are bridged, and a
@@ -108,17 +123,33 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
         )
     table = as_table(signals, allow_gaps=True, min_samples=MIN_SAMPLES)
     screened = screen(table)
-    result = fit(screened.correlation, screened.samples)
+    pooled = fit(screened.correlation, screened.samples)
+    result = refine(pooled, screened.correlation, screened.samples)
     centrality = as_centrality(result.centrality, table.columns)
     margin = 1.96 * np.sqrt(result.noise + result.bias)
     interval = pd.DataFrame({"low": centrality - margin, "high": centrality + margin}).clip(0, 1)
-    stable, reason = _verdict(screened, result)
+    model_fit = _model_fit(result)
+    stable, reason = _verdict(screened, result, model_fit)
     return PooledEstimate(
-        centrality, "Pooled estimator", interval, stable, reason, screened.left_out, result.position
+        centrality,
+        "Pooled estimator",
+        interval=interval,
+        standard_error=pd.Series(np.sqrt(result.noise), table.columns, name="standard error"),
+        stable=stable,
+        model_fit=model_fit,
+        reason=reason,
+        left_out=screened.left_out,
+        position=result.position,
     )
 
 
-def _verdict(screened: Screened, result: Fit) -> tuple[bool, str]:
+def _model_fit(result: Fit) -> str:
+    if result.plentiful and result.bias.sum() > MISFIT:
+        return "poor"
+    return "good" if result.trust > 1 / 2 else "unclear"
+
+
+def _verdict(screened: Screened, result: Fit, model_fit: str) -> tuple[bool, str]:
     if screened.wandering.mean() >= 0.5:
         return False, (
             "The columns wander like random walks, which correlate by chance: use returns or "
@@ -129,16 +160,10 @@ def _verdict(screened: Screened, result: Fit) -> tuple[bool, str]:
             "The correlations do not repeat from one stretch of the data to another, so they "
             "cannot be told from noise."
         )
+    remark = REMARKS.get(model_fit, "")
     # The variance among the estimates includes their noise, so it must be twice the noise.
     spread = result.centrality.var() - SCALE_ERROR**2 / len(result.centrality)
-    misfit = result.plentiful and result.bias.sum() > MISFIT
-    warning = (
-        "The correlations are clear, but the model of one sparse graph fits them poorly, so the "
-        "order may be wrong and more samples may not help."
-    )
     if spread < 2 * result.noise.mean():
-        advice = warning if misfit else "More samples may tell them apart."
+        advice = remark or "More samples may tell them apart."
         return False, f"The nodes cannot be told from equally central ones. {advice}"
-    if misfit and result.bias.mean() > 4 * spread:
-        return False, f"The allowance for bias swamps the differences between nodes. {warning}"
-    return True, "The nodes differ by more than the sampling noise." + f" {warning}" * bool(misfit)
+    return True, f"The nodes differ by more than the sampling noise. {remark}".strip()

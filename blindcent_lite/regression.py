@@ -62,7 +62,8 @@ def regress(signals: Table, drivers: Table) -> Regression:
     y  2.0
     """
     paired = _align(signals, drivers)
-    signal_table, driver_table = as_table(paired[0]), as_table(paired[1], name="drivers")
+    signal_table = as_table(paired[0], min_columns=1)
+    driver_table = as_table(paired[1], name="drivers", min_columns=1)
     m, k = driver_table.shape
     if m < k + 2:
         raise ValueError(
@@ -112,7 +113,7 @@ def regress(signals: Table, drivers: Table) -> Regression:
 
 
 def _wild_cell(table: pd.DataFrame, centred: np.ndarray, name: str) -> list[str]:
-    """Name a cell, such as a -9999, that holds nearly all of its column's variance."""
+    """Name a cell that holds nearly all of its column's variance."""
     limit = np.sqrt(0.9 * np.einsum("ij,ij->j", centred, centred))
     wild = (centred > limit) | (centred < -limit)
     if not wild.any():

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from .artefacts import refuse_artefacts
 from .checks import Table, as_table
@@ -51,7 +50,7 @@ def pca_centrality(signals: Table) -> SpectralEstimate:
     Raises
     ------
     ValueError
-        For a constant column, a gap, text, or fewer than three samples.
+        For a constant column, a gap or -9999, text, or fewer than three samples.
 
     Examples
     --------
@@ -60,7 +59,7 @@ def pca_centrality(signals: Table) -> SpectralEstimate:
     >>> sorted(pca_centrality(signals).table().index[:2])
     [0, 33]
     """
-    table = _as_signals(signals)
+    table = as_table(signals)
     spectrum, vectors = covariance_spectrum(table.to_numpy())
     centrality = as_centrality(vectors[:, 0], table.columns)
     return SpectralEstimate(centrality, "PCA", spectrum, cone_scores(vectors), 0)
@@ -79,9 +78,9 @@ def cone_centrality(signals: Table) -> SpectralEstimate:
     Raises
     ------
     ValueError
-        For a constant column, a gap, text, or fewer than three samples. Also for the artefacts
-        that would otherwise win: centred rows, a total column, and a few columns whose scale
-        makes them an eigenvector on their own.
+        For a constant column, a gap or -9999, text, or fewer than three samples. Also for the
+        artefacts that would otherwise win: centred rows, a total column, and a few columns whose
+        scale makes them an eigenvector on their own.
 
     Examples
     --------
@@ -92,7 +91,7 @@ def cone_centrality(signals: Table) -> SpectralEstimate:
     >>> estimate.position, int(estimate.centrality.idxmax())
     (33, 33)
     """
-    table = _as_signals(signals)
+    table = as_table(signals)
     centred = _centre(table.to_numpy())
     spectrum, vectors = _centred_spectrum(centred)
     scores = cone_scores(vectors)
@@ -124,13 +123,6 @@ def covariance_spectrum(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     vectors : ndarray of shape (nodes, candidates)
     """
     return _centred_spectrum(_centre(np.asarray(signals, dtype=float)))
-
-
-def _as_signals(signals: Table) -> pd.DataFrame:
-    table = as_table(signals)
-    if table.shape[1] < 2:
-        raise ValueError("The signals have one column, and a network needs at least two nodes.")
-    return table
 
 
 def _centre(values: np.ndarray) -> np.ndarray:

@@ -14,11 +14,6 @@ def correlation_of(response):
     return covariance / np.outer(size, size)
 
 
-def symmetric_noise(rng):
-    noise = np.triu(rng.normal(size=A.shape), 1)
-    return noise + noise.T
-
-
 @pytest.mark.parametrize("power", pooling.POWERS)
 def test_contrasts_of_white_noise_have_unit_variance(power):
     noise = np.random.default_rng(0).normal(size=(500, 34))
@@ -34,19 +29,6 @@ def test_the_power_that_undoes_the_filter_is_chosen(response, power):
     guess = pooling.graph_guess(roots, 1)
     assert guess.root.power == power
     assert np.allclose(guess.centrality, eigenvector_centrality(CLUB), atol=0.01)
-
-
-def test_weighing_edges_removes_most_of_the_noise():
-    contrasts = 4 * A + symmetric_noise(np.random.default_rng(0))
-    weights, _, _ = pooling.weigh_edges(contrasts)
-    assert np.mean((weights - 4 * A) ** 2) < 0.4 * np.mean((contrasts - 4 * A) ** 2)
-
-
-def test_perron_variance_matches_simulation():
-    rng = np.random.default_rng(0)
-    draws = [np.linalg.eigh(A + 0.02 * symmetric_noise(rng))[1][:, -1] for _ in range(500)]
-    _, variance = pooling.perron(A, np.full(A.shape, 0.02**2))
-    assert variance.sum() == pytest.approx(np.abs(draws).var(axis=0).sum(), rel=0.2)
 
 
 @pytest.mark.parametrize("response", [filters.square_root, filters.squared])

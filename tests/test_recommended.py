@@ -66,7 +66,7 @@ def test_beats_cone_selection_on_mild_and_band_pass_filters():
 
 
 def test_intervals_cover_and_are_narrower_than_the_range():
-    covered, widths, warned = [], [], []
+    covered, widths = [], []
     for graph in GRAPHS.values():
         truth = eigenvector_centrality(graph)
         for response in [*FILTERS.values(), filters.band_pass]:
@@ -75,11 +75,9 @@ def test_intervals_cover_and_are_narrower_than_the_range():
                 low, high = estimate.interval.to_numpy().T
                 covered.append(truth.between(low, high).mean())
                 widths.append(np.mean(high - low) / np.ptp(truth))
-                warned.append("poorly" in estimate.reason)
     assert len(covered) >= 20
     assert np.mean(covered) >= 0.9
-    assert np.median(widths) < 0.5
-    assert np.median(np.array(widths)[~np.array(warned)]) < 0.25
+    assert np.median(widths) < 0.25
 
 
 def test_a_small_graph_under_a_steep_filter_is_not_flattened():
@@ -249,13 +247,13 @@ def test_a_clean_graph_is_not_outvoted_under_a_steep_filter():
 def test_a_filter_that_no_power_undoes_is_noticed(samples):
     data = simulate(CLUB, lambda x: 0.3 + 2 * (filters.unit_range(x) - 0.45) ** 2, samples, rng=0)
     estimate = estimate_centrality(data)
-    assert "fits them poorly" in estimate.reason
+    assert estimate.model_fit == "poor"
     assert eigenvector_centrality(CLUB).between(*estimate.interval.values.T).mean() > 0.8
 
 
 def test_misfit_is_not_blamed_on_too_few_samples():
     estimate = estimate_centrality(datasets.stock_returns().loc["2014":"2018"])
-    assert not estimate.stable
+    assert estimate.model_fit == "poor"
     assert "more samples may not help" in estimate.reason
 
 
@@ -294,3 +292,18 @@ def test_intervals_allow_for_the_bias_of_a_band_pass_filter(seed):
     graph = graphs.core_periphery(rng=seed)
     interval = estimate_centrality(simulate(graph, filters.band_pass, 2000, rng=seed)).interval
     assert eigenvector_centrality(graph).between(interval.low, interval.high).mean() >= 0.9
+
+
+def test_standard_errors_are_of_the_size_that_fresh_data_shows():
+    graph = GRAPHS["sparse"]
+    estimates = [
+        estimate_centrality(simulate(graph, filters.relative_iir(0.5), 300, rng=seed))
+        for seed in range(20)
+    ]
+    seen = np.mean(np.std([estimate.centrality for estimate in estimates], axis=0))
+    assert 0.5 < np.mean([estimate.standard_error for estimate in estimates]) / seen < 2
+
+
+def test_a_large_graph_with_hubs_under_a_mild_filter():
+    graph = graphs.barabasi_albert(300, 3, rng=0)
+    assert accuracy(simulate(graph, filters.square_root, 2000, rng=0), graph) > 0.98

@@ -123,11 +123,14 @@ def test_the_notes_tell_of_mixed_signs_when_there_is_no_network():
 
 
 @pytest.mark.parametrize("name", ["signals", "drivers"])
-def test_the_notes_name_a_wild_cell(name):
+def test_a_gap_code_is_refused_and_a_wild_cell_is_named(name):
     signals, drivers, *_ = bed(k=10)
     tables = {"signals": np.array(signals), "drivers": np.array(drivers)}
     assert robust_centrality(**tables).regression.doubts == ()
     tables[name][7, 3] = -9999
+    with pytest.raises(ValueError, match=f"{name} have -9999.* column 3, row 7"):
+        robust_centrality(**tables)
+    tables[name][7, 3] = 5000
     note = f"One cell of the {name} swamps its column: check column 3, row 7."
     assert note in robust_centrality(**tables).notes()
 

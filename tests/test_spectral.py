@@ -156,3 +156,15 @@ def test_node_names_stay_text_on_a_page():
     estimate = pca_centrality(survey().rename(columns={"n33": "<b>boss</b>"}))
     assert "&lt;b&gt;boss" in estimate._repr_html_() and "<b>" not in estimate._repr_html_()
     assert "<b>boss</b>" in repr(estimate)
+
+
+@pytest.mark.parametrize("method", [pca_centrality, cone_centrality])
+@pytest.mark.parametrize("code", [-999, -9999, -99999])
+def test_a_code_for_a_gap_is_refused_unless_it_is_an_ordinary_value(method, code):
+    signals = np.random.default_rng(0).normal(size=(500, 6))
+    ordinary = signals * code / signals.min()
+    ordinary[np.unravel_index(signals.argmin(), signals.shape)] = code
+    assert len(method(ordinary).centrality) == 6
+    signals[[40, 90], 2] = code
+    with pytest.raises(ValueError, match=f"{code}.* column 2, row 40"):
+        method(signals)
