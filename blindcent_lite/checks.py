@@ -79,10 +79,10 @@ def _refuse_codes(table: pd.DataFrame, values: np.ndarray, low: np.ndarray, name
         coded = values[:, column] == low[column]
         rest = values[~coded, column]
         if rest.min() - low[column] > 2 * rest.std():
+            place = locate(table.take([column], axis=1), coded[:, None])
             raise ValueError(
-                f"The {name} have {low[column]:.0f}, which usually stands for a gap, in "
-                f"{locate(table.take([column], axis=1), coded[:, None])}. Drop the rows with gaps, or "
-                "fill them."
+                f"The {name} have {low[column]:.0f}, which usually stands for a gap, in {place}. "
+                "Drop the rows with gaps, or fill them."
             )
 
 
