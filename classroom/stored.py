@@ -18,6 +18,11 @@ def _object(**fields: dict) -> dict:
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
+_VERSIONED = {
+    "type": "object",
+    "properties": {"format": {"type": "integer"}},
+    "required": ["format"],
+}
 
 MYSTERY = _object(
     seed={"type": ["string", "null"]},
@@ -40,8 +45,8 @@ def read_stored(path: Path, schema: dict) -> dict[str, Any]:
     """Return a file's fields, or refuse it if it is damaged or comes from a later release."""
     try:
         fields = json.loads(path.read_bytes())
-        validate(fields, {"type": "object", "properties": {"format": {"type": "integer"}}})
-        version = fields.pop("format", 1)
+        validate(fields, _VERSIONED)
+        version = fields.pop("format")
         if version <= FORMAT:
             validate(fields, schema)
             return fields
