@@ -167,13 +167,15 @@ class Explorer:
 
 
 def _outline(figure: Figure) -> Hashable:
-    """Return what decides the margins: the ticks, the labels and the lines of each title."""
+    """Return what decides the margins: ticks, labels, legends and the lines of each title."""
     outline: list[Hashable] = [*figure.get_size_inches()]
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
             ticks = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
             outline += [*ticks, axis.get_label_text()] if axes.axison else []
         outline += [len(axes.get_title(side).splitlines()) for side in ("left", "center", "right")]
+    for legend in filter(None, [*figure.legends, *(axes.get_legend() for axes in figure.axes)]):
+        outline += [text.get_text() for text in legend.get_texts()]
     return len(figure.axes), *outline
 
 
