@@ -38,8 +38,8 @@ def as_table(
     table = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, copy=False)
     if len(table) < min_samples:
         raise ValueError(
-            f"Too few samples: the {name} have {len(table)} rows, and at least {min_samples} "
-            "are needed."
+            f"Too few samples: the {name} have {len(table)} row{'s' * (len(table) != 1)}, and at "
+            f"least {min_samples} are needed."
         )
     if table.shape[1] < min_columns:
         raise ValueError(f"The {name} have one column, and a ranking needs at least two nodes.")

@@ -15,8 +15,8 @@ DEGREE = 7  # of the polynomial that stands in for the filter
 GOOD_MISFIT = 1.1  # until the misfit is below this, even slow progress is worth a round
 WILD_MISFIT = 3  # a misfit beyond this is the guess's fault, and no sign of precise data
 LEAST_NOISE = 0.07  # of an edge's weight; with less, faint echoes of the filter pass for edges
-UNEVEN = 0.1  # weights that vary by less than this share are taken to be equal
-FIRST_DOUBT = 0.3  # share of the first guess's edges that may be wrong, whatever it claims
+UNEVEN = 0.1  # relative variation in the weights that imperfect scales can cause
+FIRST_WRONG = 0.3  # share of the first guess's edges that may be wrong, whatever it claims
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,18 @@ class Correction:
 def corrections(
     correlation: np.ndarray, samples: np.ndarray, edges: Edges, scales: np.ndarray
 ) -> Iterator[Correction]:
-    """Yield corrected graphs until they settle, or have too few edges to connect the nodes.
+    """Yield corrected graphs until they settle, or have too few edges to touch every node.
 
     `samples` counts the samples behind each correlation, and `scales` guesses the columns' scales.
     """
-    if not edges.could_connect:
+    if not edges.could_touch_all:
         return
     typical, pairs = float(np.median(samples)), correlation.size - len(correlation)
     mean, degrees = edges.weights.sum() / edges.chance.sum(), edges.chance.sum(axis=1) + 1
     prior = Prior(mean, (0.2 * mean) ** 2, degrees / np.sqrt(degrees.sum()))
-    doubt = (edges.variances.sum() / mean**2 + FIRST_DOUBT * edges.chance.sum()) / pairs
+    variance = (edges.variances.sum() / mean**2 + FIRST_WRONG * edges.chance.sum()) / pairs
     weights = edges.weights / mean
-    while edges.could_connect:
+    while edges.could_touch_all:
         eigenvalues, vectors = np.linalg.eigh(weights)
         scales = _rescale(correlation, scales, eigenvalues, vectors)
         rotated = vectors.T @ _covariance(correlation, scales) @ vectors
@@ -57,27 +57,27 @@ def corrections(
         residuals, precision = rotated - np.diag(levels), typical / np.outer(levels, levels)
         misfit = float(np.vdot(precision, residuals**2) / pairs)
 
-        # The doubt damps a Gauss-Newton step. Dividing by its reach undoes that pair by pair,
-        # since weighing the edges will shrink them again.
+        # The guess's variance damps a Gauss-Newton step. Dividing by its reach undoes that pair
+        # by pair, since weighing the edges will shrink them again.
         slopes = _slopes(eigenvalues, levels, typical)
-        pull = doubt * precision * slopes / max(misfit / WILD_MISFIT, 1)
+        pull = variance * precision * slopes / max(misfit / WILD_MISFIT, 1)
         gain = pull / (1 + pull * slopes)
         reach = (vectors**2 @ (gain * slopes) @ (vectors**2).T).clip(1e-6, 1 - 1e-6)
         observed = weights + vectors @ (gain * residuals) @ vectors.T / reach
-        noise = (doubt * (1 / reach - 1) * typical / samples).clip(min=LEAST_NOISE**2)
+        noise = (variance * (1 / reach - 1) * typical / samples).clip(min=LEAST_NOISE**2)
 
         unit = float(np.sqrt(np.median(noise)))
         contrasts, noise = observed / unit, noise / unit**2
-        prior = Prior(1 / unit, prior.spread / (prior.mean * unit) ** 2, prior.appetite)
-        # Noise and imperfect scales make equal weights look a little uneven.
+        prior = Prior(1 / unit, prior.variance / (prior.mean * unit) ** 2, prior.appetite)
+        # Equal weights look uneven by two standard errors of a variance, and by imperfect scales.
         excusable = 4 / np.sqrt(edges.chance.sum()) + (UNEVEN * prior.mean) ** 2
-        edges = posterior(contrasts, noise, prior, np.inf if prior.spread < excusable else 0)
+        edges = posterior(contrasts, noise, prior, np.inf if prior.variance < excusable else 0)
         prior = learn(contrasts, noise, prior, edges.chance)
         yield Correction(
             edges, scales, misfit, misfit + 2 * _nats(edges, prior) / pairs, prior.mean
         )
 
-        doubt = max(edges.variances.sum() / prior.mean**2 / pairs, 1e-6)
+        variance = max(edges.variances.sum() / prior.mean**2 / pairs, 1e-6)
         change = edges.weights / prior.mean - weights
         if np.linalg.norm(change) < SETTLED * np.linalg.norm(weights) and misfit < GOOD_MISFIT:
             return
@@ -126,4 +126,4 @@ def _nats(edges: Edges, prior: Prior) -> float:
     """Measure how much it takes to write the graph down, counting each pair twice."""
     odds = prior.odds()
     links = np.log1p(odds).sum() - np.vdot(edges.chance, np.log(odds + 1e-300))
-    return float(links + edges.chance.sum() * np.log1p(prior.spread) / 2)
+    return float(links + edges.chance.sum() * np.log1p(prior.variance) / 2)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 ROUNDS = 8  # of expectation-maximisation; more changes little
 PRIOR_EDGES = 1.5  # imaginary edges that pull each node's appetite towards the average
@@ -15,11 +16,11 @@ class Prior:
     """What edges are like before a pair's own contrast is seen.
 
     The odds of a link are the product of the two nodes' appetites, and a link's weight is normal
-    with this `mean`, and with `spread` as its variance.
+    with this `mean` and `variance`.
     """
 
     mean: float
-    spread: float
+    variance: float
     appetite: np.ndarray
 
     def odds(self) -> np.ndarray:
@@ -41,7 +42,7 @@ class Edges:
         return float(self.chance.sum() / (self.chance.size - len(self.chance)))
 
     @property
-    def could_connect(self) -> bool:
+    def could_touch_all(self) -> bool:
         """Tell whether there are enough edges to touch every node."""
         return bool(self.chance.sum() >= len(self.chance))
 
@@ -59,10 +60,16 @@ class Edges:
         return max(float(squares * self.chance.sum() / self.weights.sum() ** 2 - 1), 0.0)
 
     @property
+    def cut_off(self) -> float:
+        """Return the share of the nodes that have edges, but no path to the largest component."""
+        sizes = np.sort(np.bincount(connected_components(self.chance > 0.1)[1]))[:-1]
+        return float(sizes[sizes > 1].sum() / len(self.chance))
+
+    @property
     def vagueness(self) -> float:
-        """Add the share of the squared weight in doubt to the share of nodes left with no edge."""
+        """Add the share of the squared weight in doubt to the share of the nodes left out."""
         lonely = np.prod(1 - self.chance, axis=1)
-        return float(self.variances.sum() / np.sum(self.weights**2) + lonely.mean())
+        return float(self.variances.sum() / np.sum(self.weights**2) + lonely.mean() + self.cut_off)
 
     def centrality(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the centrality, and its variance node by node to first order."""
@@ -98,15 +105,15 @@ def posterior(
 
     Relative variation in the weights, up to `distortion`, is taken to be spurious.
     """
-    mean, linked = prior.mean, noise + prior.spread
+    mean, linked = prior.mean, noise + prior.variance
     # Only a high contrast is evidence of a link, however wide the weights are spread.
     high = contrasts.clip(min=0) ** 2
     evidence = high / noise - (high - 2 * mean * contrasts + mean**2) / linked
     odds = prior.odds() * np.sqrt(noise / linked) * np.exp(evidence.clip(-60, 60) / 2)
     chance = odds / (1 + odds)
-    genuine = max(prior.spread - (distortion * mean) ** 2, 0)
+    genuine = max(prior.variance - (distortion * mean) ** 2, 0)
     weight = (mean + genuine / linked * (contrasts - mean)).clip(min=0)
-    variances = chance * ((1 - chance) * weight**2 + prior.spread * noise / linked)
+    variances = chance * ((1 - chance) * weight**2 + prior.variance * noise / linked)
     return Edges(chance * weight, variances, chance)
 
 
@@ -114,9 +121,9 @@ def learn(
     contrasts: np.ndarray, noise: np.ndarray | float, prior: Prior, chance: np.ndarray
 ) -> Prior:
     """Fit the prior to the pairs that seem to be linked."""
-    trust = chance / (noise + prior.spread) + 1e-12
-    mean = max(float(np.vdot(trust, contrasts) / trust.sum()), LEAST_MEAN)
-    excess = np.vdot(trust, (contrasts - mean) ** 2 - noise) / trust.sum()
+    say = chance / (noise + prior.variance) + 1e-12
+    mean = max(float(np.vdot(say, contrasts) / say.sum()), LEAST_MEAN)
+    excess = np.vdot(say, (contrasts - mean) ** 2 - noise) / say.sum()
     odds, appetite = prior.odds(), prior.appetite
     exposure = (odds / (1 + odds)).sum(axis=1) / appetite + PRIOR_EDGES / appetite.mean()
     appetite = ((chance.sum(axis=1) + PRIOR_EDGES) / exposure).clip(1e-3, 30)

@@ -11,6 +11,8 @@ POWERS = (1.0, 0.5, 0.25, -0.5)
 SCALE_ERROR = 0.05  # relative error allowed for in each recovered column scale
 DOUBTS = np.geomspace(1e-4, 1, 81)  # the squared errors that a guess may turn out to have
 SOFTNESS = 0.3  # a guess that agrees less by this much gets 1/e of the weight
+REVERSAL_PENALTY, CONE_PENALTY = 4, 1.2  # these four were set by experiment: see share_out
+CLEAN_BONUS, CLEAN_MURK = 2, 0.005
 BIAS = 0.3  # squared error for each unit of dissent or murk, fitted to simulations
 LEAST_MURK = 3e-4  # the scales and weights are never exact
 TOLERATED_DOUBT = 0.02  # imperfect scales bend the eigenvectors this much even for a right guess
@@ -39,7 +41,7 @@ class Root:
 class Guess:
     """A unit vector, its variance node by node, and the root that it was read from.
 
-    `murk` is 0 for a graph whose edges are certain and equal, and infinite if no edge was found.
+    `murk` is 0 for a connected graph of certain, equal edges, and infinite if no edge was found.
     """
 
     centrality: np.ndarray
@@ -96,9 +98,9 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     dissent = shares**2 @ (vectors - centrality) ** 2 / (shares @ shares)
     murk = min(guesses[shares[:2].argmax()].murk, 0.5) + LEAST_MURK
     # A leader that is further from being an eigenvector than noise explains is off by that much.
-    misfit = max(doubt[shares.argmax()] - leader.variance.sum() - TOLERATED_DOUBT, 0)
-    spread = centrality**2 + 1 / len(centrality)  # half in proportion to the entries, half evenly
-    bias = BIAS * (dissent + murk * spread) + misfit * spread / 2
+    excess = max(doubt[shares.argmax()] - leader.variance.sum() - TOLERATED_DOUBT, 0)
+    shape = centrality**2 + 1 / len(centrality)  # half in proportion to the entries, half evenly
+    bias = BIAS * (dissent + murk * shape) + excess * shape / 2
     root = leader.root
     plentiful = np.sum(np.abs(root.contrasts) > 5) >= 2 * (len(centrality) - 1)
     starts = [(guess.edges, guess.root.scales) for guess in guesses if guess.edges]
@@ -149,8 +151,9 @@ def graph_guess(roots: list[Root], sign: int, noise: np.ndarray | float = 1.0) -
     )
     if edges.weights.sum() < 1:
         return Guess(*edges.centrality(), root, np.inf)
-    # Many edges of unequal weight are what a filter leaves when no power undoes it.
-    murk = edges.undecided / 2 + edges.unevenness * edges.density
+    # A filter that no power undoes leaves many edges of unequal weight, or only the two-step
+    # walks, which split a graph without odd cycles in two.
+    murk = edges.undecided / 2 + edges.unevenness * edges.density + edges.cut_off
     return Guess(*edges.centrality(), root, murk, edges)
 
 
@@ -183,11 +186,11 @@ def judge(guess: Guess, samples: float) -> tuple[float, float]:
 
 def share_out(agreement: np.ndarray, doubt: np.ndarray, murk: np.ndarray) -> np.ndarray:
     """Turn the judgement of the guesses "together", "apart" and "cone" into weights."""
-    # A "together" guess that misfits is usually upside down, and the cone guess was copied from
+    # A "together" guess that misfits is usually in reverse, and the cone guess was copied from
     # the spectrum, so it agrees too easily.
-    merit = agreement - np.array([4 * doubt[0], 0, 1.2])
+    merit = agreement - np.array([REVERSAL_PENALTY * doubt[0], 0, CONE_PENALTY])
     # A perfectly clean graph is seldom an accident, even if imperfect scales spoil its agreement.
-    merit[:2] += 2 * np.exp(-murk[:2] / 0.005)
+    merit[:2] += CLEAN_BONUS * np.exp(-murk[:2] / CLEAN_MURK)
     shares = np.exp((merit - merit.max()) / SOFTNESS)
     return shares / shares.sum()
 

@@ -13,7 +13,7 @@ from .refining import refine
 from .screening import Screened, screen
 
 MAX_NODES = 3000
-MISFIT = 0.03  # the squared bias, summed over the nodes, that earns a warning
+MOST_BIAS = 0.03  # the squared bias, summed over the nodes, that earns a warning
 REMARKS = {
     "good": "One graph explains the correlations.",
     "poor": "The correlations are clear, but no one graph stands out as their cause, so the order "
@@ -93,7 +93,7 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
     The order of the columns, their offsets and their (positive) units do not matter. Signs do: a
     negated column describes a node that moves against its neighbours. Gaps are bridged, and a
     cell is left out if it lies far outside the rest of its column or is exactly -999, -9999 or
-    -99999. A column with few values is drawn towards the middle of the ranking.
+    -99999. A column that is mostly gaps has faint edges, so a hub may be ranked too low.
 
     Parameters
     ----------
@@ -105,7 +105,8 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
     ------
     ValueError
         For a size outside those limits, text, or a column that is constant, almost empty, a copy
-        of another, or a total of others. The message names the column.
+        of another, or a total of others. The message names the column. On a tiny or
+        complete graph with no noise at all, a filter can make a true node such a total.
 
     Examples
     --------
@@ -144,7 +145,7 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
 
 
 def _model_fit(result: Fit) -> str:
-    if result.plentiful and result.bias.sum() > MISFIT:
+    if result.plentiful and result.bias.sum() > MOST_BIAS:
         return "poor"
     return "good" if result.trust > 1 / 2 else "unclear"
 

@@ -13,18 +13,26 @@ from .pooling import SCALE_ERROR, Fit
 
 TRIAL_ROUNDS = 5  # every start gets these, and only the best goes on
 MORE_ROUNDS = 11
+FEW_SAMPLES = 10  # for each node
 MOST_SAMPLES = 10_000  # no model is exact, so more than these would only reject a good graph
 TOLERATED_VAGUENESS = 0.03  # a graph as vague as this gets 1/e of the weight
 LEAST_CLARITY = 4  # fainter edges are decided by the appetites, and not by the data
 DENSEST_EVEN = 3 / 4  # nearer to complete, a graph's eigenvectors fit any shared swing
+MISFIT_BIAS = 0.015  # squared relative error for each unit of misfit, fitted to simulations
+MOST_MISFIT_BIAS = 0.15
 LEAST_ERROR = 0.01  # relative; the scales and weights are never exact
 
 
 def refine(fit: Fit, correlation: np.ndarray, samples: np.ndarray) -> Fit:
     """Move a pooled fit towards the best corrected graph, if that is simple and fits the data."""
     best = best_graph(fit, correlation, samples.clip(max=MOST_SAMPLES))
-    if best is None or not is_credible(best):
+    if best is None:
         return fit
+    if not is_credible(best):
+        # However clean the guessed graphs looked, none that we can find explains the data.
+        least = min(MISFIT_BIAS * max(best.misfit - 1, 0), MOST_MISFIT_BIAS)
+        shape = fit.centrality**2 + 1 / len(correlation)
+        return fit if fit.cone_leads else replace(fit, bias=np.maximum(fit.bias, least * shape))
     found, variance = best.edges.centrality()
     dissent = (found - fit.centrality) ** 2
     # Cone selection can be sharper than any graph, when the filter removes the centrality.
@@ -51,14 +59,27 @@ def is_credible(graph: Correction) -> bool:
 
 def best_graph(fit: Fit, correlation: np.ndarray, samples: np.ndarray) -> Correction | None:
     """Correct the graphs that a fit guessed, and return the one that costs least."""
-    runs = [corrections(correlation, samples, *start) for start in fit.starts]
+    best = _race(fit.starts, correlation, samples)
+    few = FEW_SAMPLES * len(correlation)
+    if not (best and is_credible(best)) and np.median(samples) > 2 * few:
+        # Precise data can pin a few wrong edges in place, which blurred data lets go.
+        rough = _race(fit.starts, correlation, samples.clip(max=few))
+        if rough:
+            best = min(best, _race([(rough.edges, rough.scales)], correlation, samples), key=_cost)
+    return best
+
+
+def _race(
+    starts: list[tuple[Edges, np.ndarray]], correlation: np.ndarray, samples: np.ndarray
+) -> Correction | None:
+    runs = [corrections(correlation, samples, *start) for start in starts]
     trials = [(_last(run, TRIAL_ROUNDS), run) for run in runs]
     best, run = min(trials, key=lambda trial: _cost(trial[0]), default=(None, iter(())))
     best = _last(run, MORE_ROUNDS) or best
     if best and 1 - DENSEST_EVEN < best.edges.density < DENSEST_EVEN:
         # A graph whose degrees are nearly equal has nearly the eigenvectors of its complement.
-        gaps = 1 - np.eye(len(correlation)) - best.edges.chance
-        run = corrections(correlation, samples, Edges(gaps, 0 * gaps, gaps), best.scales)
+        absent = 1 - np.eye(len(correlation)) - best.edges.chance
+        run = corrections(correlation, samples, Edges(absent, 0 * absent, absent), best.scales)
         best = min(best, _last(run, TRIAL_ROUNDS), key=_cost)
     return best if _cost(best) < np.inf else None
 
@@ -68,4 +89,4 @@ def _last(run: Iterator[Correction], rounds: int) -> Correction | None:
 
 
 def _cost(correction: Correction | None) -> float:
-    return correction.cost if correction and correction.edges.could_connect else np.inf
+    return correction.cost if correction and correction.edges.could_touch_all else np.inf

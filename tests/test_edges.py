@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 from scipy.stats import norm
 
 from blindcent_lite import graphs
@@ -42,3 +43,9 @@ def test_a_certain_graph_is_vague_only_about_nodes_that_it_leaves_out():
     assert (club.undecided, club.unevenness, club.vagueness) == (0, 0, 0)
     assert club.density == pytest.approx(78 / 561)
     assert Edges(padded, 0 * padded, padded).vagueness == pytest.approx(6 / 40)
+
+
+def test_the_nodes_outside_the_largest_component_are_cut_off():
+    apart = block_diag(A, np.ones((5, 5)) - np.eye(5), 0)
+    assert Edges(A, 0 * A, A).cut_off == 0
+    assert Edges(apart, 0 * apart, apart).cut_off == pytest.approx(5 / 40)

@@ -8,7 +8,7 @@ from blindcent_lite import eigenvector_centrality, estimate_centrality, filters,
 from blindcent_lite.correcting import corrections
 from blindcent_lite.edges import Edges
 from blindcent_lite.pooling import fit
-from blindcent_lite.refining import best_graph, is_credible
+from blindcent_lite.refining import best_graph, is_credible, refine
 from blindcent_lite.simulation import simulate
 
 CLUB = graphs.karate_club()
@@ -81,3 +81,26 @@ def test_no_graph_is_found_where_there_is_none(swing):
     for nodes in (5, 20, 60) * 3:
         shared = swing * np.outer(rng.normal(size=500), rng.uniform(0.3, 1, nodes))
         assert estimate_centrality(rng.normal(size=(500, nodes)) + shared).model_fit != "good"
+
+
+def test_the_two_step_walks_of_a_tree_do_not_get_short_intervals():
+    def even_in_the_eigenvalue(eigenvalues):
+        return np.exp(-(((filters.unit_range(eigenvalues) - 0.5) / 0.35) ** 2))
+
+    covered = []
+    for seed in range(5):
+        tree = nx.random_labeled_tree(25, seed=seed)
+        estimate = estimate_centrality(simulate(tree, even_in_the_eigenvalue, 5000, rng=seed))
+        covered.append(eigenvector_centrality(tree).between(*estimate.interval.values.T).mean())
+        assert estimate.model_fit == "poor"
+    assert np.mean(covered) > 0.75
+
+
+def test_a_clean_guess_that_fails_the_check_gets_longer_intervals():
+    correlation, samples = summary(simulate(CLUB, filters.square_root, 5000, rng=0))
+    clean = fit(correlation, samples)
+    noise = np.triu(np.random.default_rng(0).normal(0, 0.02, correlation.shape), 1)
+    spoilt = 0.8 * correlation + 0.2 * np.eye(34) + noise + noise.T
+    rejected = refine(clean, spoilt, samples)
+    assert rejected.trust == 0
+    assert rejected.bias.sum() > 10 * clean.bias.sum()
