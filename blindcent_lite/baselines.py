@@ -51,7 +51,9 @@ def lasso_centrality(signals: Table, *, penalty: float | None = None) -> Estimat
 
     table = as_table(signals)
     standardised = ((table - table.mean()) / table.std()).to_numpy()
-    model = GraphicalLassoCV() if penalty is None else GraphicalLasso(penalty)
+    # With its default inner tolerance the solver cycles, and stops wherever rounding leaves it.
+    tight = {"enet_tol": 1e-8}
+    model = GraphicalLassoCV(**tight) if penalty is None else GraphicalLasso(penalty, **tight)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the search tries penalties at which the solver struggles
         while True:
@@ -60,7 +62,7 @@ def lasso_centrality(signals: Table, *, penalty: float | None = None) -> Estimat
                 break
             except FloatingPointError:
                 failed = getattr(model, "alpha_", getattr(model, "alpha", 0))
-                model = GraphicalLasso(max(2 * failed, 1e-3))
+                model = GraphicalLasso(max(2 * failed, 1e-3), **tight)
     scale = np.sqrt(precision.diagonal())
     return _graph_centrality(np.abs(precision) / np.outer(scale, scale), table, "Graphical lasso")
 
@@ -69,4 +71,9 @@ def _graph_centrality(weights: np.ndarray, table: pd.DataFrame, method: str) -> 
     # A faint link between every pair makes the answer unique when the graph falls apart.
     weights = weights + 1e-6
     np.fill_diagonal(weights, 0)
-    return Estimate(as_centrality(np.linalg.eigh(weights)[1][:, -1], table.columns), method)
+    vector = np.abs(np.linalg.eigh(weights)[1][:, -1])
+    # Power steps make the tiny entries accurate too, so that rounding cannot break their ties.
+    for _ in range(20):
+        vector = weights @ vector
+        vector /= vector.max()
+    return Estimate(as_centrality(vector, table.columns), method)

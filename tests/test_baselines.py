@@ -39,3 +39,11 @@ def test_the_lasso_survives_a_singular_covariance():
 def test_the_lasso_survives_a_breakdown_on_real_data():
     growth = np.log(datasets.state_incomes().incomes).diff().dropna()
     assert (lasso_centrality(growth, penalty=0.2).centrality > 0).all()
+
+
+def test_nodes_that_the_learned_graph_leaves_out_are_tied():
+    rng = np.random.default_rng(0)
+    linked = np.arange(80) % 2 == 0
+    signals = rng.normal(size=(500, 80)) + np.outer(rng.normal(size=500), linked)
+    left_out = threshold_centrality(signals).centrality[~linked]
+    assert np.ptp(left_out) < 1e-13 * left_out.min()
