@@ -8,6 +8,7 @@ import pandas as pd
 Table: TypeAlias = Any  # an array or a DataFrame, samples × columns
 
 GAP_CODES = (-999, -9999, -99999)
+ONE_COLUMN = "The signals have one column, and a ranking needs at least two nodes."
 SAME_SUM = (
     "Every row has the same sum, as happens when rows are centred or turned into shares. That "
     "makes the constant vector an eigenvector whatever the network, and hides the centrality. "
@@ -21,7 +22,7 @@ def as_table(
     name: str = "signals",
     allow_gaps: bool = False,
     min_samples: int = 3,
-    min_columns: int = 2,
+    allow_one_column: bool = False,
 ) -> pd.DataFrame:
     """Return the data as a DataFrame of floats, samples × columns, with its labels.
 
@@ -41,8 +42,8 @@ def as_table(
             f"Too few samples: the {name} have {len(table)} row{'s' * (len(table) != 1)}, and at "
             f"least {min_samples} are needed."
         )
-    if table.shape[1] < min_columns:
-        raise ValueError(f"The {name} have one column, and a ranking needs at least two nodes.")
+    if table.shape[1] == 1 and not allow_one_column:
+        raise ValueError(ONE_COLUMN)
     if not table.columns.is_unique:
         repeated = table.columns[table.columns.duplicated()].tolist()[0]
         raise ValueError(f"The {name} have more than one column named {repeated!r}.")

@@ -116,8 +116,8 @@ def _slopes(eigenvalues: np.ndarray, levels: np.ndarray, samples: float) -> np.n
     equations = np.vstack([terms / levels[:, None], bending])
     target = np.concatenate([np.ones(len(levels)), np.zeros(len(orders))])
     curve = Chebyshev(np.linalg.lstsq(equations, target, rcond=None)[0], ends)
-    rise = np.subtract.outer(curve(eigenvalues), curve(eigenvalues))
-    run = np.subtract.outer(eigenvalues, eigenvalues)
+    fitted = curve(eigenvalues)
+    rise, run = np.subtract.outer(fitted, fitted), np.subtract.outer(eigenvalues, eigenvalues)
     tangent = np.tile(curve.deriv()(eigenvalues), (len(levels), 1))
     return np.divide(rise, run, out=tangent, where=np.abs(run) > 1e-6)
 

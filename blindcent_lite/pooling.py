@@ -99,12 +99,17 @@ def fit(correlation: np.ndarray, samples: np.ndarray) -> Fit:
     murk = min(guesses[shares[:2].argmax()].murk, 0.5) + LEAST_MURK
     # A leader that is further from being an eigenvector than noise explains is off by that much.
     excess = max(doubt[shares.argmax()] - leader.variance.sum() - TOLERATED_DOUBT, 0)
-    shape = centrality**2 + 1 / len(centrality)  # half in proportion to the entries, half evenly
+    shape = error_shape(centrality)
     bias = BIAS * (dissent + murk * shape) + excess * shape / 2
     root = leader.root
     plentiful = np.sum(np.abs(root.contrasts) > 5) >= 2 * (len(centrality) - 1)
     starts = [(guess.edges, guess.root.scales) for guess in guesses if guess.edges]
     return Fit(centrality, leader.variance, bias, bool(plentiful), shares, root, starts)
+
+
+def error_shape(centrality: np.ndarray) -> np.ndarray:
+    """Share a squared error among the nodes, half in proportion to the entries and half evenly."""
+    return centrality**2 + 1 / len(centrality)
 
 
 def take_root(correlation: np.ndarray, samples: float, power: float) -> Root:

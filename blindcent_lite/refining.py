@@ -9,7 +9,7 @@ import numpy as np
 
 from .correcting import Correction, corrections
 from .edges import Edges
-from .pooling import SCALE_ERROR, Fit
+from .pooling import SCALE_ERROR, Fit, error_shape
 
 TRIAL_ROUNDS = 5  # every start gets these, and only the best goes on
 MORE_ROUNDS = 11
@@ -31,8 +31,8 @@ def refine(fit: Fit, correlation: np.ndarray, samples: np.ndarray) -> Fit:
     if not is_credible(best):
         # However clean the guessed graphs looked, none that we can find explains the data.
         least = min(MISFIT_BIAS * max(best.misfit - 1, 0), MOST_MISFIT_BIAS)
-        shape = fit.centrality**2 + 1 / len(correlation)
-        return fit if fit.cone_leads else replace(fit, bias=np.maximum(fit.bias, least * shape))
+        bias = np.maximum(fit.bias, least * error_shape(fit.centrality))
+        return fit if fit.cone_leads else replace(fit, bias=bias)
     found, variance = best.edges.centrality()
     dissent = (found - fit.centrality) ** 2
     # Cone selection can be sharper than any graph, when the filter removes the centrality.
@@ -43,7 +43,7 @@ def refine(fit: Fit, correlation: np.ndarray, samples: np.ndarray) -> Fit:
     noise = trust * variance + (1 - trust) * fit.noise
     # Uneven weights can make up for wrong scales, and the first-order variance is optimistic.
     relative = LEAST_ERROR**2 + min(best.edges.unevenness, SCALE_ERROR**2)
-    own_bias = variance + relative * (found**2 + 1 / len(found))
+    own_bias = variance + relative * error_shape(found)
     bias = trust * own_bias + (1 - trust) * fit.bias + trust * (1 - trust) * dissent
     centrality /= np.linalg.norm(centrality)
     return replace(fit, centrality=centrality, noise=noise, bias=bias, trust=trust)

@@ -62,8 +62,8 @@ def regress(signals: Table, drivers: Table) -> Regression:
     y  2.0
     """
     paired = _align(signals, drivers)
-    signal_table = as_table(paired[0], min_columns=1)
-    driver_table = as_table(paired[1], name="drivers", min_columns=1)
+    signal_table = as_table(paired[0], allow_one_column=True)
+    driver_table = as_table(paired[1], name="drivers", allow_one_column=True)
     m, k = driver_table.shape
     if m < k + 2:
         raise ValueError(

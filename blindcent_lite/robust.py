@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .checks import Table
+from .checks import ONE_COLUMN, Table
 from .decomposition import decompose
 from .estimate import Estimate, as_centrality
 from .regression import Regression, regress
@@ -104,7 +104,7 @@ def robust_centrality(
         raise ValueError(f"threshold must be a share between 0 and 1, got {threshold}.")
     fit = regress(signals, drivers)
     if len(fit.coefficients) < 2:
-        raise ValueError("The signals have one column, and a ranking needs at least two nodes.")
+        raise ValueError(ONE_COLUMN)
     if fit.explained.max() < 1e-20:
         raise ValueError("The drivers are uncorrelated with every signal: nothing to rank by.")
     M = fit.coefficients * fit.spreads
