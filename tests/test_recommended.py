@@ -66,7 +66,7 @@ def test_beats_cone_selection_on_mild_and_band_pass_filters():
 
 
 def test_intervals_cover_and_are_narrower_than_the_range():
-    covered, widths = [], []
+    covered, widths, warned = [], [], []
     for graph in GRAPHS.values():
         truth = eigenvector_centrality(graph)
         for response in [*FILTERS.values(), filters.band_pass]:
@@ -75,9 +75,11 @@ def test_intervals_cover_and_are_narrower_than_the_range():
                 low, high = estimate.interval.to_numpy().T
                 covered.append(truth.between(low, high).mean())
                 widths.append(np.mean(high - low) / np.ptp(truth))
+                warned.append(estimate.model_fit == "poor")
     assert len(covered) >= 20
     assert np.mean(covered) >= 0.9
     assert np.median(widths) < 0.25
+    assert np.median(np.array(widths)[~np.array(warned)]) < 0.25
 
 
 def test_a_small_graph_under_a_steep_filter_is_not_flattened():
