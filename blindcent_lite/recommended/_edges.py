@@ -55,6 +55,20 @@ class Edges:
         """Return the variance of each of its entries."""
         return self.chance * ((1 - self.chance) * self.weight**2 + self.error)
 
+    @property
+    def suspects(self) -> np.ndarray:
+        """Mark the pairs that stand higher than the noise in one row is likely to reach."""
+        return self.view > np.sqrt(2 * np.log(len(self.view)) * self.noise)
+
+    @property
+    def faint_nodes(self) -> np.ndarray:
+        """Mark the nodes whose unlinked pairs, taken together, are too high to be noise."""
+        nodes = len(self.view)
+        high = ((1 - self.chance) * self.view).clip(min=0) ** 2 / self.noise
+        # The square of a standard normal's positive part has mean 1/2 and variance 5/4.
+        scores = (high.sum(axis=0) - nodes / 2) / np.sqrt(5 / 4 * nodes)
+        return scores > 2 * np.sqrt(2 * np.log(nodes))  # twice what a normal score would reach
+
 
 def typical_propensity(nodes: int) -> float:
     """Return the propensity that gives a node the degree which we expect before seeing data."""

@@ -90,22 +90,24 @@ def improve(data: Data, fit: Fit) -> Fit:
     rotated = weighted.T @ (covariance + driven @ driven.T - root @ root.T) @ weighted
     rotated += np.diag(levels)
 
+    # Where an error in the guess would move the residuals most, a driver is hardest to see.
+    logs = np.log1p(samples * fit.variance * _slopes(eigenvalues, levels, levels) ** 2)
+    doubt = np.exp(logs.mean(axis=0) / 2 - logs.mean() / 4)
     # The levels and the drivers compete for the same variance, so refit each given the other.
-    residuals, directions, _ = _remove_drivers(data, rotated, levels, fit.most_drivers)
+    residuals, directions, _ = _remove_drivers(data, rotated, levels, doubt, fit.most_drivers)
     observed, free = _refit_levels(levels, residuals, directions)
     curve = _smooth(basis, observed, free, samples)
     # Follow the observed levels as far as they leave the curve by more than chance explains.
     departure = np.log(observed / curve)
     excess = np.mean(free * departure**2) / 2 / max(np.mean(residuals**2), 1 / samples) - 1
     levels = curve * np.exp(departure * (1 - 1 / (1 + free * max(excess, 0))))
-    residuals, directions, strengths = _remove_drivers(data, rotated, levels, fit.most_drivers)
+    residuals, directions, strengths = _remove_drivers(
+        data, rotated, levels, doubt, fit.most_drivers
+    )
     root, drivers = vectors * np.sqrt(levels), len(strengths)
-    loadings = root @ (directions * np.sqrt(strengths)) / (quality * fit.scales)[:, None]
+    loadings = root * doubt @ (directions * np.sqrt(strengths)) / (quality * fit.scales)[:, None]
 
-    # To first order, an error in the guess moves each residual by a slope of the filter's curve.
-    gaps = np.subtract.outer(eigenvalues, eigenvalues)
-    slopes = np.subtract.outer(curve, curve) * gaps / (gaps**2 + 1e-12)
-    slopes /= np.sqrt(np.outer(levels, levels))
+    slopes = _slopes(eigenvalues, curve, levels)
     inflation = 1 + samples * fit.variance * slopes**2
     squares = samples * np.sum(residuals**2 / inflation)
     misfit = float(squares / ((nodes - drivers) * (nodes - drivers + 1)))
@@ -114,7 +116,10 @@ def improve(data: Data, fit: Fit) -> Fit:
     shrinkage = 1 + precision * slopes**2
     # The most likely error is shrunk towards 0. Dividing by the share resolved undoes that.
     error = vectors @ (precision * slopes * residuals / shrinkage) @ vectors.T
-    resolved = (vectors**2 @ (1 - 1 / shrinkage) @ (vectors**2).T).clip(1e-9, 1 - 1e-9)
+    resolved = vectors**2 @ (1 - 1 / shrinkage) @ (vectors**2).T
+    # The drivers took their directions out of the residuals, and the errors along them too.
+    spared = 1 - np.sum((vectors @ directions) ** 2, axis=1)
+    resolved = (resolved * np.outer(spared, spared)).clip(1e-9, 1 - 1e-9)
     view = fit.guess + error / (resolved * np.outer(quality, quality))
     np.fill_diagonal(view, 0)
     worth = quality**2 * data.presence
@@ -125,7 +130,8 @@ def improve(data: Data, fit: Fit) -> Fit:
     scales, shares, charge = refit_sensors(
         fit.scales, fit.noise_shares, root, whitener, residuals, samples / max(misfit, 1)
     )
-    charge += drivers * driver_charge(data)
+    # A complete graph is much like a driver, so a dense one pays part of a driver's charge.
+    charge += (drivers + edges.chance.mean() / 2) * driver_charge(data)
     cost = (squares + np.log(inflation).sum()) / 4 + _graph_cost(fit, edges) + charge
 
     prior, unit = learn(edges, fit.prior)
@@ -143,14 +149,24 @@ def improve(data: Data, fit: Fit) -> Fit:
 
 def drivers_alone(data: Data) -> tuple[float, np.ndarray]:
     """Return the cost and the loadings of the model with no edges, which is factor analysis."""
-    levels, most = np.ones(len(data.correlation)), most_drivers(len(data.correlation))
-    residuals, directions, strengths = _remove_drivers(data, data.correlation, levels, most)
+    levels = sure = np.ones(len(data.correlation))
+    most = most_drivers(len(levels))
+    residuals, directions, strengths = _remove_drivers(data, data.correlation, levels, sure, most)
     for _ in range(2 * tuning.ROUNDS * bool(strengths.size)):
         levels = _refit_levels(levels, residuals, directions)[0].clip(min=tuning.RIDGE)
-        residuals, directions, strengths = _remove_drivers(data, data.correlation, levels, most)
+        residuals, directions, strengths = _remove_drivers(
+            data, data.correlation, levels, sure, most
+        )
     squares = data.samples * np.sum(residuals**2)
     cost = squares / 4 + len(strengths) * driver_charge(data)
     return float(cost), directions * np.sqrt(np.outer(levels, strengths))
+
+
+def _slopes(eigenvalues: np.ndarray, curve: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """Return how far an error in the guess moves each residual, to first order."""
+    gaps = np.subtract.outer(eigenvalues, eigenvalues)
+    slopes = np.subtract.outer(curve, curve) * gaps / (gaps**2 + 1e-12)
+    return slopes / np.sqrt(np.outer(levels, levels))
 
 
 def _curve_basis(eigenvalues: np.ndarray, variance: float) -> np.ndarray:
@@ -175,7 +191,7 @@ def _smooth(basis: np.ndarray, levels: np.ndarray, say: np.ndarray, samples: flo
 
 
 def _remove_drivers(
-    data: Data, rotated: np.ndarray, levels: np.ndarray, most: int
+    data: Data, rotated: np.ndarray, levels: np.ndarray, doubt: np.ndarray, most: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Whiten the residuals, and remove each of their components that saves more than its charge.
 
@@ -185,10 +201,11 @@ def _remove_drivers(
     residuals = rotated / np.sqrt(np.outer(levels, levels)) - np.eye(nodes)
     if not most:
         return residuals, np.empty((nodes, 0)), np.empty(0)
-    strengths, directions = eigh(residuals, subset_by_index=[nodes - most, nodes - 1])
+    sizes = np.outer(doubt, doubt)
+    strengths, directions = eigh(residuals / sizes, subset_by_index=[nodes - most, nodes - 1])
     kept = data.samples * strengths.clip(min=0) ** 2 / 4 > driver_charge(data)
     strengths, directions = strengths[kept], directions[:, kept]
-    return residuals - directions * strengths @ directions.T, directions, strengths
+    return residuals - directions * strengths @ directions.T * sizes, directions, strengths
 
 
 def _refit_levels(

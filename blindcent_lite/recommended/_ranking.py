@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
+from scipy.special import softmax
 
 from . import _tuning as tuning
-from ._edges import Edges, weigh
+from ._edges import weigh
 from ._model import Fit, network_covariance
 from ._prepare import Data
 
@@ -35,39 +36,51 @@ def perron(weights: np.ndarray) -> np.ndarray:
 
 
 def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranking:
-    """Rank by the expected graphs, and draw others from the posterior of the cheapest."""
-    fit = fits[0]
-    edges, rng = fit.edges, np.random.default_rng(0)
-    cautious = weigh(edges.view, tuning.CAUTION * edges.noise, fit.prior)
-    stand_in = (_symmetric(rng.random(edges.view.shape)) < edges.chance) * edges.weight
-    # The unlinked pairs show how much of the noise that was allowed for is really in the weights.
-    real = np.sqrt(np.average(edges.view**2 / edges.noise, weights=1 - edges.chance))
-    spare = (1 - real) * edges.error / np.sqrt(edges.noise)
-    repeats, plausible = [], []
-    for _ in range(tuning.DRAWS):
-        normal = _symmetric(rng.standard_normal(edges.view.shape))
-        fresh = weigh(stand_in + np.sqrt(edges.noise) * normal, edges.noise, fit.prior)
-        repeats.append(perron(fresh.chance * (fresh.weight - spare * normal)))
-        linked = _symmetric(rng.random(edges.view.shape)) < cautious.chance
-        plausible.append(perron(linked * (cautious.weight + np.sqrt(cautious.error) * normal)))
-        tick()
+    """Rank by the fits' expected graphs, and draw other graphs from their posteriors."""
     # Costs are approximate, by about a nat for each node, so fits that close share the answer.
-    shares = np.exp((fit.cost - np.array([other.cost for other in fits])) / len(edges.view))
-    pooled = shares @ [perron(other.edges.mean) for other in fits]
+    shares = softmax([-fit.cost / len(fit.scales) for fit in fits])
+    pooled = shares @ [perron(fit.edges.mean) for fit in fits]
+    rng, repeats, plausible = np.random.default_rng(0), [], []
+    for place in shares.cumsum().searchsorted((np.arange(tuning.DRAWS) + 1 / 2) / tuning.DRAWS):
+        repeat, graph = _draw_graphs(fits[place], rng)
+        repeats.append(perron(repeat))
+        plausible.append(perron(graph))
+        tick()
     centrality = _sharpened(
-        data, fit, pooled / np.linalg.norm(pooled), np.var(plausible, axis=0).mean()
+        data, fits[0], pooled / np.linalg.norm(pooled), np.var(plausible, axis=0).mean()
     )
     return Ranking(centrality, np.array(repeats), np.array(plausible))
 
 
-def from_correlations(data: Data, edges: Edges, tick: Callable[[], object]) -> Ranking:
-    """Rank by the strongest entries of the correlations' square root. This is the fallback."""
-    sign = np.sign(np.vdot(edges.mean, data.correlation))
+def _draw_graphs(fit: Fit, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Draw an expected graph that a fresh sample might give, and a graph that might be true."""
+    edges = fit.edges
+    uniform = _symmetric(rng.random(edges.view.shape))
+    normal = _symmetric(rng.standard_normal(edges.view.shape))
+    stand_in = (uniform < edges.chance) * edges.weight
+    fresh = weigh(stand_in + np.sqrt(edges.noise) * normal, edges.noise, fit.prior)
+    # The unlinked pairs show how much of the noise that was allowed for is really in the weights.
+    real = np.sqrt(np.average(edges.view**2 / edges.noise, weights=1 - edges.chance))
+    spare = (1 - real) * edges.error / np.sqrt(edges.noise)
+    cautious = weigh(edges.view, tuning.CAUTION * edges.noise, fit.prior)
+    return (
+        fresh.chance * (fresh.weight - spare * normal),
+        (uniform < cautious.chance) * (cautious.weight + np.sqrt(cautious.error) * normal),
+    )
+
+
+def from_correlations(data: Data, fit: Fit, tick: Callable[[], object]) -> Ranking:
+    """Rank by the positive entries of the correlations' square root. This is the fallback."""
+    # Drivers lift every entry, so then the strongest must count for more.
+    power = 2 if fit.loadings.size else 1
+    # Under a high-pass filter the centrality has little variance, and neighbours move apart.
+    by_graph = perron(fit.edges.mean)
+    sign = np.sign(by_graph @ data.correlation @ by_graph - 1)
 
     def rank(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         spectrum, vectors = np.linalg.eigh(correlation)
         root = vectors * np.sqrt(spectrum.clip(min=0)) @ vectors.T
-        return perron(_symmetric(sign * root).clip(min=0) ** 2), root
+        return perron(_symmetric(sign * root).clip(min=0) ** power), root
 
     centrality, root = rank(data.correlation)
     rng, repeats = np.random.default_rng(0), []
@@ -78,7 +91,7 @@ def from_correlations(data: Data, edges: Edges, tick: Callable[[], object]) -> R
         repeats.append(rank(fresh / np.outer(size, size))[0])
         tick()
     # The graph is another reading of the same data, so its distance stands for the bias.
-    bias = np.sqrt(np.mean((centrality - perron(edges.mean)) ** 2))
+    bias = np.sqrt(np.mean((centrality - by_graph) ** 2))
     plausible = np.array(repeats) + bias * rng.standard_normal(np.shape(repeats))
     return Ranking(centrality, np.array(repeats), plausible)
 

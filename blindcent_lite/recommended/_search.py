@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import median_abs_deviation
 
 from . import _tuning as tuning
-from ._edges import Prior, cavity, learn, typical_propensity, weigh
+from ._edges import Prior, learn, typical_propensity, weigh
 from ._model import Fit, driver_charge, improve, most_drivers
 from ._prepare import Data
 from ._ranking import perron
@@ -53,11 +53,16 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
         fits[1] = run(fits[1], tuning.ROUNDS**2)
     best = min(fits, key=_cost)
 
-    if best.edges.chance.mean() > 1 / 2:
+    density, first = best.edges.chance.mean(), best
+    if density > 1 / 2 or best.loadings.size and density > 1 / 10:
         # A graph with nearly equal degrees has nearly the eigenvectors of its complement.
-        best = attempt(_restarted(best, 1 - np.eye(nodes) - best.edges.chance))
+        best = attempt(_complement(first))
+        if first.loadings.size:
+            best = attempt(_complement(_without_a_driver(first)))
     if best.misfit > exact or best.loadings.size:
         best = attempt(_filled_in(_without_a_driver(best)), tuning.ROUNDS**2)
+    if best.misfit > exact or best.edges.faint_nodes.any():
+        best = attempt(_with_suspects(best), tuning.ROUNDS**2)
     if best.misfit > exact:
         best = attempt(replace(best, most_drivers=most))
     while best.loadings.size:
@@ -65,7 +70,7 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
         if best is before:
             break
     # A graph that makes up for a fault in the rest of the fit has a misfit, or uneven weights.
-    if best.misfit > exact or best.prior.uneven:
+    if best.misfit > exact or best.prior.uneven or best.edges.faint_nodes.any():
         attempt(_with_noisy_sensors(best), tuning.ROUNDS**2)
     return sorted([fit for fit in fits if not fit.faded] or fits, key=_cost)
 
@@ -95,7 +100,9 @@ def start(data: Data, spectrum: np.ndarray, vectors: np.ndarray, sign: int, driv
         edges = weigh(view / unit, np.full_like(view, (error / unit) ** 2), prior)
         learned, mean = learn(edges, prior)
         prior, unit = replace(prior, propensity=learned.propensity), max(unit * mean, error)
-    return _in_doubt(Fit(edges, prior, *cavity(edges), np.ones(nodes), loadings, drivers))
+    return _in_doubt(
+        Fit(edges, prior, edges.mean, edges.variance.mean(), np.ones(nodes), loadings, drivers)
+    )
 
 
 def _in_doubt(fit: Fit) -> Fit:
@@ -109,6 +116,16 @@ def _restarted(fit: Fit, guess: np.ndarray) -> Fit:
     degrees = guess.sum(axis=0).clip(min=0) + 1
     prior = replace(fit.prior, propensity=degrees / np.sqrt(degrees.sum()))
     return _in_doubt(replace(fit, guess=guess, prior=prior))
+
+
+def _complement(fit: Fit) -> Fit:
+    """Exchange the linked and the unlinked pairs."""
+    return _restarted(fit, 1 - np.eye(len(fit.scales)) - fit.edges.chance)
+
+
+def _with_suspects(fit: Fit) -> Fit:
+    """Link each pair that stands out from 0. Missing edges can hide each other's full weight."""
+    return _restarted(fit, np.maximum(fit.edges.mean, fit.edges.suspects))
 
 
 def _filled_in(fit: Fit) -> Fit:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.stats import rankdata
 
+from .._checks.tables import listed
 from ..metrics import rank_correlation
 from . import _tuning as tuning
 from ._model import Fit
@@ -40,15 +41,14 @@ class Findings:
     def credible(self) -> bool:
         """Tell whether to rank by the graph, and not by the fallback.
 
-        Where drivers could be the cause, a graph must also be found, mostly sure and mostly whole.
+        Where drivers could be the cause, a graph must also be mostly sure and mostly whole.
         """
         chance = self.fits[0].edges.chance
         sure = np.sum(chance**2) > np.sum(chance) / 2
         whole = _in_largest_piece(chance > 1 / 2).mean() > 1 / 2
-        convincing = self.found and sure and whole
         # On few nodes the misfit is itself noisy, so it gets the benefit of its standard error.
         tolerable = self.fits[0].misfit <= tuning.MOST_MISFIT**2 + 2 / len(chance)
-        return bool(tolerable and (convincing or not self.loadings_alone.size))
+        return bool(tolerable and (sure and whole or not self.loadings_alone.size))
 
     @property
     def loadings(self) -> np.ndarray:
@@ -69,11 +69,9 @@ def objection(
             "Try a shorter stretch of time, or nodes that are more alike."
         ) + _blocs(findings.loadings)
     if (cut_off := ~_in_largest_piece(best.edges.mean > tuning.LEAST_ERROR)).any():
-        names = [repr(label) for label in labels[cut_off].tolist()]
-        more = f" and {len(names) - 3} more" * (len(names) > 3)
         return (
             f"The graph is in pieces, which cannot be ranked against each other: no edge joins "
-            f"{', '.join(names[:3])}{more} to the largest. Try each piece on its own, and check "
+            f"{_a_few(labels[cut_off])} to the largest. Try each piece on its own, and check "
             "for a noisy sensor."
         ) + _blocs(findings.loadings)
     ranks = rankdata([ranking.centrality, *ranking.plausible], axis=1)
@@ -83,6 +81,11 @@ def objection(
         return (
             "A network was found, but a few doubtful edges would re-rank it. More samples may "
             "settle them, unless the nodes are about equally central."
+        )
+    if (faint := best.edges.faint_nodes).any():
+        return (
+            f"Some edges of {_a_few(labels[faint])} seem too faint to count, so the rank shown may "
+            "be too low. Check for a noisy sensor, or try more samples."
         )
     # Half a driver's charge is the usual price of one parameter for each node.
     rivals = [fit for fit in findings.fits[1:] if fit.cost - best.cost < findings.charge / 2]
@@ -99,12 +102,16 @@ def objection(
             "and it needs uneven weights or noise to fit. If the columns share a unit, compare "
             "with cone_centrality."
         )
-    if best.loadings.size and (best.edges.chance.mean() > 1 / 4 or high_pass and _is_even(best)):
+    if best.loadings.size and (best.edges.chance.mean() > 1 / 2 or high_pass and _is_even(best)):
         return (
             "A dense graph of the pairs that seem unlinked could pass for this graph and its "
             "drivers, and would reverse the ranking. Check the edges against what you know."
         )
     return None
+
+
+def _a_few(labels: pd.Index) -> str:
+    return listed(labels[:3]) + (f" and {len(labels) - 3} more" if len(labels) > 3 else "")
 
 
 def _no_network(loadings: np.ndarray) -> str:
