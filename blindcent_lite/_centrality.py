@@ -42,7 +42,8 @@ def eigenvector_centrality(graph: Graph) -> pd.Series:
     [0.5, 0.707, 0.5]
     """
     matrix, labels = labelled_adjacency(graph)
-    value, vector = _leading_pair(matrix)
+    value, vector = leading_pair(matrix, np.ones(len(labels)))
+    vector = np.abs(vector)
     # Rounding swamps tiny entries, so solve their rows of A u = λ u given the large ones.
     tiny = vector < 1e-8 * vector.max()
     if tiny.any():
@@ -51,15 +52,16 @@ def eigenvector_centrality(graph: Graph) -> pd.Series:
     return pd.Series(vector / np.linalg.norm(vector), index=labels, name="centrality")
 
 
-def _leading_pair(matrix: sparse.csr_array) -> tuple[float, np.ndarray]:
-    ones = np.ones(matrix.shape[0])
-    if len(ones) <= DENSE_LIMIT:
-        values, vectors = np.linalg.eigh(matrix.toarray())
+def leading_pair(matrix: Graph, start: np.ndarray) -> tuple[float, np.ndarray]:
+    """Return a symmetric matrix's largest eigenvalue, and its eigenvector nearest to `start`."""
+    if len(start) <= DENSE_LIMIT:
+        values, vectors = np.linalg.eigh(matrix.toarray() if sparse.issparse(matrix) else matrix)
         # Twin clusters joined by a long path tie to rounding error; weigh them evenly.
         leading = vectors[:, values >= values[-1] * (1 - 1e-11)]
-        return values[-1], np.abs(leading @ (ones @ leading))
+        return values[-1], leading @ (start @ leading)
     try:
-        values, vectors = eigsh(matrix, k=1, which="LA", v0=ones, maxiter=100)
+        values, vectors = eigsh(matrix, k=1, which="LA", v0=start, maxiter=100)
     except ArpackNoConvergence:  # a tiny gap, as on a long path: invert just above the spectrum
-        values, vectors = eigsh(matrix, k=1, sigma=(matrix @ ones).max() * (1 + 1e-9), v0=ones)
-    return values[0], np.abs(vectors[:, 0])
+        above = abs(matrix).sum(axis=1).max() * (1 + 1e-9)
+        values, vectors = eigsh(matrix, k=1, sigma=above, v0=start)
+    return values[0], vectors[:, 0]

@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 
+from ._centrality import leading_pair
 from ._checks import Screened, screen
 from ._checks.tables import Table
 from ._estimate import Estimate, as_centrality
@@ -34,11 +35,11 @@ def threshold_centrality(signals: Table, *, density: float = 0.1) -> Estimate:
     if not 0 < density <= 1:
         raise ValueError(f"The density must be above 0 and at most 1; got {density}.")
     screened = screen(signals)
-    strength = np.triu(np.abs(np.corrcoef(screened.centred, rowvar=False)), 1)
+    correlation = screened.correlation
+    strength = np.abs(np.corrcoef(screened.centred.T) if correlation is None else correlation)
     cut = np.quantile(strength[np.triu_indices_from(strength, 1)], 1 - density)
-    return _graph_centrality(
-        1.0 * (strength + strength.T >= cut), screened, "Thresholded correlations"
-    )
+    links = np.triu(strength >= cut, 1)
+    return _graph_centrality(links | links.T, screened, "Thresholded correlations")
 
 
 def lasso_centrality(signals: Table, *, penalty: float | None = None) -> Estimate:
@@ -83,7 +84,7 @@ def _graph_centrality(weights: np.ndarray, screened: Screened, method: str) -> E
     # A faint link between every pair makes the answer unique when the graph falls apart.
     weights = weights + 1e-6
     np.fill_diagonal(weights, 0)
-    vector = np.abs(np.linalg.eigh(weights)[1][:, -1])
+    vector = np.abs(leading_pair(weights, np.ones(len(weights)))[1])
     # Power steps make the tiny entries accurate too, so that rounding cannot break their ties.
     for _ in range(20):
         vector = weights @ vector

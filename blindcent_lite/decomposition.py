@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
 
-from ._checks.tables import Table, locate
+from ._checks.gaps import quantile
+from ._checks.tables import Table, as_frame, as_numbers, locate
 
 
 class ConvergenceError(RuntimeError):
@@ -107,7 +107,12 @@ def decompose(
     >>> np.argwhere(parts.sparse).tolist(), int(np.linalg.matrix_rank(parts.low_rank))
     ([[4, 7]], 1)
     """
-    M = _as_matrix(matrix)
+    if np.ndim(matrix) != 2 or 0 in np.shape(matrix):
+        raise ValueError(f"The matrix must have rows and columns, got shape {np.shape(matrix)}.")
+    table = as_frame(matrix, "matrix")
+    M = as_numbers(table, "matrix's entries")
+    if np.isnan(M).any():
+        raise ValueError(f"The matrix has a gap in {locate(table, np.isnan(M))}.")
     if solver not in ("proximal", "cvxpy"):
         raise ValueError(f"solver must be 'proximal' or 'cvxpy', got {solver!r}.")
     if not 0 <= noise < np.inf:
@@ -138,25 +143,8 @@ def decompose(
         L, objective = L * unit, value * unit * unit
     S = M - L - (M - L).clip(-lam_S / 2, lam_S / 2)
     if isinstance(matrix, pd.DataFrame):
-        low_rank, sparse = (pd.DataFrame(part, matrix.index, matrix.columns) for part in (L, S))
-        return Decomposition(low_rank, sparse, objective, gap, lam_L, lam_S)
+        L, S = (pd.DataFrame(part, matrix.index, matrix.columns) for part in (L, S))
     return Decomposition(L, S, objective, gap, lam_L, lam_S)
-
-
-def _as_matrix(matrix: Table) -> np.ndarray:
-    if np.iscomplexobj(matrix):
-        raise ValueError("The matrix must hold real numbers, got complex ones.")
-    if np.ndim(matrix) != 2 or 0 in np.shape(matrix):
-        raise ValueError(f"The matrix must have rows and columns, got shape {np.shape(matrix)}.")
-    table = pd.DataFrame(matrix.toarray() if issparse(matrix) else matrix, copy=False)
-    try:
-        M = table.to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"The matrix must be a table of numbers: {error}") from error
-    if not np.isfinite(M).all():
-        place = locate(table, ~np.isfinite(M))
-        raise ValueError(f"The matrix has a gap or an infinite value in {place}.")
-    return M
 
 
 def _weights(
@@ -175,8 +163,7 @@ def _weights(
 
     # The lower quartile is the size of an entry that S has not touched, even if S is half full.
     sizes = np.abs(M)
-    sizes = np.sort(sizes[sizes > 1e-10 * sizes.max()])  # np.quantile costs a solver step or two
-    level = max(float(np.interp((len(sizes) - 1) / 4, np.arange(len(sizes)), sizes)), noise)
+    level = max(float(quantile(sizes[sizes > 1e-10 * sizes.max()], 0.25)), noise)
     # L = 0 exactly when lam_L reaches this ceiling.
     ceiling = 2 * level * _spectral_norm(np.clip(M / level, -1, 1))
     return min(2 * level / ratio, 0.9 * ceiling), 2 * level

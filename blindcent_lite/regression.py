@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import betaincc
 
 from ._checks import screen
-from ._checks.gaps import energy
+from ._checks.gaps import energy, quantile
 from ._checks.tables import Table, as_frame
 
 
@@ -73,12 +73,13 @@ def regress(signals: Table, drivers: Table) -> Regression:
          z
     y  2.0
     """
-    paired = _align(signals, drivers)
-    outputs, inputs = screen(paired[0], least=(3, 1)), screen(paired[1], "drivers", least=(3, 1))
-    Y = outputs.centred[inputs.rows[outputs.rows]]
-    Z = inputs.centred[outputs.rows[inputs.rows]]
-    Y, Z = Y - Y.mean(axis=0), Z - Z.mean(axis=0)
-    (m, k), nodes, names = Z.shape, outputs.table.columns, inputs.table.columns
+    signals, drivers, unmatched = _align(signals, drivers)
+    outputs, inputs = screen(signals, least=(3, 1)), screen(drivers, "drivers", least=(3, 1))
+    Y, Z = outputs.centred, inputs.centred
+    if outputs.notes or inputs.notes:  # keep only the rows that both still have
+        Y, Z = Y[inputs.rows[outputs.rows]], Z[outputs.rows[inputs.rows]]
+        Y, Z = Y - Y.mean(axis=0), Z - Z.mean(axis=0)
+    (m, k), nodes, names = Z.shape, signals.columns, drivers.columns
     if m < k + 2:
         raise ValueError(
             f"Too few samples: {m} paired rows for {k} drivers. Fitting the drivers, an intercept "
@@ -86,17 +87,16 @@ def regress(signals: Table, drivers: Table) -> Regression:
         )
     lengths = np.sqrt(energy(Z)) + 1e-300
     basis, values, directions = np.linalg.svd(Z / lengths, full_matrices=False)
-    if values[-1] < 1e-6 * values[0]:
-        involved = names[
-            (np.abs(directions[values < 1e-6 * values[0]]) > 1e-5).any(axis=0)
-        ].tolist()
+    involved = (np.abs(directions[values < 1e-6 * values[0]]) > 1e-5).any(axis=0)
+    if involved.any():
         raise ValueError(
-            f"The drivers {involved} are collinear: one is a constant plus a weighted sum of the "
-            "others, so their effects cannot be told apart. Drop one of them."
+            f"The drivers {names[involved].tolist()} are collinear: one is a constant plus a "
+            "weighted sum of the others, so their effects cannot be told apart. Drop one of them."
         )
     fitted = basis.T @ Y
     inverse = directions / values[:, None] / lengths
-    residuals = Y - basis @ fitted
+    residuals = np.matmul(basis, fitted, out=np.empty_like(Y))
+    residuals -= Y
     between, within = energy(fitted), energy(residuals)
     doubts = [*outputs.notes, *(f"In the drivers: {note}" for note in inputs.notes)]
     memory = np.einsum("ij,ij->j", residuals[1:], residuals[:-1])
@@ -108,12 +108,12 @@ def regress(signals: Table, drivers: Table) -> Regression:
     return Regression(
         coefficients=pd.DataFrame(fitted.T @ inverse, nodes, names),
         spreads=pd.Series(1 / np.linalg.norm(inverse, axis=0) / m**0.5, names),
-        noise=float(np.median(np.sqrt(within / (m - k - 1) / m))),
+        noise=float(quantile(np.sqrt(within / (m - k - 1) / m), 0.5)),
         explained=pd.Series(between / (between + within), nodes),
         residual_spreads=pd.Series(np.sqrt(within / m), nodes),
         p_value=_p_value(basis, Y, outputs.correlation, between.sum()),
         samples=m,
-        unmatched=paired[2],
+        unmatched=unmatched,
         doubts=tuple(doubts),
     )
 
@@ -126,8 +126,13 @@ def _p_value(
     Over all shuffles, the explained share has a known mean and variance, whatever the tails.
     The beta law with those moments is close to the F test's if the data is normal.
     """
-    (m, k), total = basis.shape, (sizes := energy(Y)).sum()
-    square = energy(Y @ Y.T).sum() if correlation is None else sizes @ correlation**2 @ sizes
+    (m, k), sizes = basis.shape, energy(Y)
+    total = sizes.sum()
+    # The sum of the squared entries of YᵀY, which Y Yᵀ shares.
+    if correlation is None or m < len(sizes):
+        square = energy(Y @ Y.T).sum()
+    else:
+        square = sizes @ correlation**2 @ sizes
     traces, squares = np.array([k, 1]), np.array([k, square / total**2])
     diagonals = np.array([np.sum(energy(basis.T) ** 2), np.sum((energy(Y.T) / total) ** 2)])
     spread = (m - 1) * squares - traces**2
@@ -141,10 +146,14 @@ def _p_value(
 
 def _align(signals: Table, drivers: Table) -> tuple[pd.DataFrame, pd.DataFrame, int]:
     """Return the rows of the two tables that describe the same moments, and count the others."""
-    indexed = [isinstance(data, pd.DataFrame | pd.Series) for data in (signals, drivers)]
-    signals, drivers = as_frame(signals, "signals"), as_frame(drivers, "drivers")
-    counted = [isinstance(table.index, pd.RangeIndex) for table in (signals, drivers)]
-    if np.greater(counted, indexed).any():  # such as an array, whose rows have no labels
+    tables = as_frame(signals, "signals"), as_frame(drivers, "drivers")
+    # The rows of an array have no labels, though its frame numbers them.
+    by_position = any(
+        isinstance(table.index, pd.RangeIndex) and not isinstance(data, pd.DataFrame | pd.Series)
+        for table, data in zip(tables, (signals, drivers), strict=True)
+    )
+    signals, drivers = tables
+    if by_position:
         if len(signals) != len(drivers):
             raise ValueError(
                 f"The signals have {len(signals)} rows and the drivers have {len(drivers)}. Give "
@@ -153,7 +162,7 @@ def _align(signals: Table, drivers: Table) -> tuple[pd.DataFrame, pd.DataFrame, 
         return signals, drivers, 0
 
     for name, index in [("signals", signals.index), ("drivers", drivers.index)]:
-        if index.to_frame().isna().any(axis=None):
+        if len(index.dropna()) < len(index):
             raise ValueError(f"The index of the {name} has a missing label. Drop that row.")
         if not index.is_unique:
             raise ValueError(
@@ -178,18 +187,19 @@ def _align(signals: Table, drivers: Table) -> tuple[pd.DataFrame, pd.DataFrame, 
     if len(set(levels)) == len(levels) > 1 and set(levels) == set(others):
         drivers = drivers.reorder_levels([others.index(level) for level in levels])
     partner = drivers.index.get_indexer(signals.index)
-    if not (partner >= 0).any():
+    shared = partner >= 0
+    overlap = int(shared.sum())
+    if not overlap:
         raise ValueError(
             "The signals and the drivers have no overlap: no label is in both indexes. The "
             f"signals have {_describe(signals.index)}; the drivers have {_describe(drivers.index)}."
         )
-    paired = signals[partner >= 0], drivers.iloc[partner[partner >= 0]]
-    if len(paired[0]) < min(drivers.shape[1] + 2, len(signals), len(drivers)):
+    if overlap < min(drivers.shape[1] + 2, len(signals), len(drivers)):
         raise ValueError(
-            f"Too few samples: the signals and the drivers overlap in only {len(paired[0])} rows, "
+            f"Too few samples: the signals and the drivers overlap in only {overlap} rows, "
             f"and {drivers.shape[1]} drivers need at least {drivers.shape[1] + 2}."
         )
-    return *paired, len(signals) + len(drivers) - 2 * len(paired[0])
+    return signals[shared], drivers.iloc[partner[shared]], len(signals) + len(drivers) - 2 * overlap
 
 
 def _describe(index: pd.Index) -> str:

@@ -1,14 +1,52 @@
 """The estimators that choose one eigenvector of the sample covariance: PCA and cone selection."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from ._centrality import leading_pair
 from ._checks import screen
 from ._checks.gaps import energy
 from ._checks.tables import Table
 from ._checks.units import odd_units
 from ._estimate import Estimate, as_centrality
+
+
+class _Covariance:
+    """A sample covariance, held as the smaller of the centred table's two Gram matrices."""
+
+    def __init__(self, centred: np.ndarray, correlation: np.ndarray | None = None) -> None:
+        self.samples, self.nodes = centred.shape
+        self.spreads = np.sqrt(energy(centred))
+        self.wide_table = centred if self.samples < self.nodes else None
+        if self.wide_table is not None:
+            self.gram = centred @ centred.T
+        elif correlation is None:
+            self.gram = centred.T @ centred
+        else:  # save multiplying again
+            self.gram = correlation * np.outer(self.spreads, self.spreads)
+
+    def top_vector(self) -> np.ndarray:
+        """Return the leading eigenvector, of any length, without computing the others."""
+        # No pattern in the data can be at right angles to a start as irregular as this.
+        vector = leading_pair(self.gram, np.cos(np.arange(len(self.gram)) ** 2))[1]
+        return vector if self.wide_table is None else vector @ self.wide_table
+
+    @cached_property
+    def eigenpairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """What `covariance_spectrum` returns."""
+        spectrum, vectors = np.linalg.eigh(self.gram)
+        spectrum, vectors = spectrum[::-1].clip(min=0), vectors[:, ::-1]
+        rank = min(self.samples - 1, int((spectrum > 1e-14 * spectrum[0]).sum()))
+        if self.wide_table is not None:
+            vectors = self.wide_table.T @ (vectors[:, :rank] / spectrum[:rank] ** 0.5)
+        elif rank == self.nodes - 1:
+            # At m = n centring alone makes a null vector. It counts only if it has one sign
+            # throughout, on so many nodes that this cannot be luck.
+            one_signed = self.nodes > 15 and abs(np.sign(vectors[:, -1]).sum()) == self.nodes
+            rank = self.nodes if self.samples > self.nodes or one_signed else rank
+        return spectrum[:rank] / self.samples, vectors[:, :rank]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,17 +55,22 @@ class SpectralEstimate(Estimate):
 
     Attributes
     ----------
-    spectrum : ndarray of shape (candidates,)
-        The covariance eigenvalues, largest first. An arbitrary null space is left out.
-    scores : ndarray of shape (candidates,)
-        The cone score of each one's eigenvector.
     position : int
         Which was chosen: 0 is the top of the spectrum.
     """
 
-    spectrum: np.ndarray
-    scores: np.ndarray
     position: int
+    _covariance: _Covariance
+
+    @property
+    def spectrum(self) -> np.ndarray:
+        """The covariance eigenvalues, largest first. An arbitrary null space is left out."""
+        return self._covariance.eigenpairs[0]
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """The cone score of each one's eigenvector."""
+        return cone_scores(self._covariance.eigenpairs[1])
 
     def notes(self) -> list[str]:
         """Say which eigenvector was chosen, and how near to the cone it lies."""
@@ -73,7 +116,12 @@ def pca_centrality(signals: Table) -> SpectralEstimate:
     >>> sorted(pca_centrality(signals).table().index[:2])
     [0, 33]
     """
-    return _choose(signals, "PCA")
+    screened = screen(signals)
+    covariance = _Covariance(screened.centred, screened.correlation)
+    centrality = as_centrality(covariance.top_vector(), screened.table.columns)
+    # Not a refusal, since PCA's pull towards loud columns is what the book shows with it.
+    units = odd_units(covariance.spreads, centrality)
+    return SpectralEstimate(centrality, "PCA", 0, covariance, _notes=screened.notes + units)
 
 
 def cone_centrality(signals: Table) -> SpectralEstimate:
@@ -111,7 +159,22 @@ def cone_centrality(signals: Table) -> SpectralEstimate:
     >>> estimate.position, int(estimate.centrality.idxmax())
     (33, 33)
     """
-    return _choose(signals, "Cone selection")
+    screened = screen(signals)
+    covariance = _Covariance(screened.centred, screened.correlation)
+    vectors = covariance.eigenpairs[1]
+    position = int(cone_scores(vectors).argmax())
+    centrality = as_centrality(vectors[:, position], screened.table.columns)
+    if units := odd_units(covariance.spreads, centrality):
+        raise ValueError(*units)
+    # A positive vector in the null space leaves no other eigenvector a place in the cone.
+    if covariance.samples > covariance.nodes and (vectors @ vectors.sum(axis=0)).max() < 1 - 1e-9:
+        raise ValueError(
+            "The centrality is one of several directions in which the signals never vary, so it "
+            "cannot be singled out. Drop any column that was computed from others."
+        )
+    return SpectralEstimate(
+        centrality, "Cone selection", position, covariance, _notes=screened.notes
+    )
 
 
 def cone_scores(vectors: np.ndarray) -> np.ndarray:
@@ -136,48 +199,4 @@ def covariance_spectrum(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     vectors : ndarray of shape (nodes, candidates)
     """
     values = np.asarray(signals, dtype=float)
-    return _centred_spectrum(values - values.mean(axis=0))
-
-
-def _choose(signals: Table, method: str) -> SpectralEstimate:
-    screened = screen(signals)
-    centred, labels = screened.centred, screened.table.columns
-    spreads, gram = np.sqrt(energy(centred)), None
-    if screened.correlation is not None:  # save multiplying again
-        gram = screened.correlation * np.outer(spreads, spreads)
-    spectrum, vectors = _centred_spectrum(centred, gram)
-    scores = cone_scores(vectors)
-    position = 0 if method == "PCA" else int(scores.argmax())
-    centrality = as_centrality(vectors[:, position], labels)
-    units = odd_units(spreads, centrality)
-    if units and method != "PCA":  # PCA's pull towards loud columns is what the book shows with it
-        raise ValueError(*units)
-    # A positive vector in the null space leaves no other eigenvector a place in the cone.
-    outside = 1 - vectors @ vectors.sum(axis=0)
-    if method != "PCA" and len(centred) > len(labels) and outside.min() > 1e-9:
-        raise ValueError(
-            "The centrality is one of several directions in which the signals never vary, so it "
-            "cannot be singled out. Drop any column that was computed from others."
-        )
-    return SpectralEstimate(
-        centrality, method, spectrum, scores, position, _notes=screened.notes + units
-    )
-
-
-def _centred_spectrum(
-    centred: np.ndarray, gram: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    samples, nodes = centred.shape
-    if gram is None or samples < nodes:
-        gram = centred.T @ centred if samples >= nodes else centred @ centred.T
-    spectrum, vectors = np.linalg.eigh(gram)
-    spectrum, vectors = spectrum[::-1].clip(min=0), vectors[:, ::-1]
-    rank = min(samples - 1, int((spectrum > 1e-14 * spectrum[0]).sum()))
-    if samples < nodes:
-        return spectrum[:rank] / samples, centred.T @ (vectors[:, :rank] / spectrum[:rank] ** 0.5)
-    # At m = n centring alone makes a null vector. It counts only if it has one sign throughout,
-    # on so many nodes that this cannot be luck.
-    one_signed = nodes > 15 and abs(np.sign(vectors[:, -1]).sum()) == nodes
-    if rank == nodes - 1 and (samples > nodes or one_signed):
-        rank = nodes
-    return spectrum[:rank] / samples, vectors[:, :rank]
+    return _Covariance(values - values.mean(axis=0)).eigenpairs

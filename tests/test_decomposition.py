@@ -174,7 +174,7 @@ def test_labels_survive_and_the_input_is_untouched():
     [
         (np.ones(3), {}, "rows and columns"),
         (np.ones((0, 3)), {}, "rows and columns"),
-        ([["a", "b"]], {}, "numbers"),
+        ([["a", "b"]], {}, "text where a number belongs"),
         ([[1j]], {}, "complex"),
         (pd.DataFrame({"x": [1, np.nan]}, index=["a", "b"]), {}, "column 'x', row b"),
         (pd.DataFrame({"x": [1, None], "y": 2}, dtype="Float64"), {}, "gap.*column 'x', row 1"),

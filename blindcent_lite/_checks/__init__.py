@@ -23,16 +23,23 @@ class Screened:
     """A table without its bad cells, and what was left out.
 
     `centred` holds the values less their column's mean, with zeros in the gaps. `correlation` is
-    None for a very wide table. `rows` marks the rows that were kept, and `left_out` counts each
-    column's missing and wild cells.
+    None for drivers, and for a very wide table. `rows` marks the rows of the original table that
+    were kept, and `bad_cells` its missing and its wild cells.
     """
 
     table: pd.DataFrame
     centred: np.ndarray
     correlation: np.ndarray | None
     rows: np.ndarray
-    left_out: pd.DataFrame
+    bad_cells: dict[str, np.ndarray]
     notes: tuple[str, ...]
+
+    @property
+    def left_out(self) -> pd.DataFrame:
+        """Count the missing and wild cells of each column that has any."""
+        counts = {kind: cells.sum(axis=0) for kind, cells in self.bad_cells.items()}
+        table = pd.DataFrame(counts, self.table.columns)
+        return table[table.any(axis=1)]
 
 
 def screen(
@@ -44,12 +51,14 @@ def screen(
     `least` is the smallest shape allowed. Drivers, unlike signals, may be mostly zero, or be sums.
     """
     table = as_table(data, name)
-    if np.less(table.shape, least).any():
+    if len(table) < least[0] or table.shape[1] < least[1]:
         raise ValueError(
             f"Too few samples or columns: the {name} have shape {table.shape}, and need at least "
             f"{least[0]} rows and {least[1]} columns."
         )
-    values, labels = table.to_numpy(), table.columns
+    labels = table.columns
+    # NumPy is slow to step through short rows, so a narrow table is stored column by column.
+    values = np.asarray(table.to_numpy(), order="F" if len(labels) < 100 else "K")
     missing = np.isnan(values)
     filler, wild = find_bad_cells(values, real_zeros=name == "drivers")
     kinds = {"Left out cells that only fill a gap": filler, "Left out wild cells": wild}
@@ -61,39 +70,46 @@ def screen(
         for kind, cells in kinds.items()
         if cells.any()
     )
-    left_out = pd.DataFrame({"missing": (missing | filler).sum(0), "wild": wild.sum(0)}, labels)
 
     # A wild value may have spilled into its neighbours, so its row goes too if rows can be spared.
-    rows, problems = wild.sum(axis=1) == 0, []
-    if gaps and notes:
-        active = np.abs(values) > 0
-        rows |= (active[rows].sum(axis=0) < 0.9 * active.sum(axis=0)).any()
-    elif notes:
+    rows, seen, problems = ~wild.any(axis=1), ~missing, []
+    if notes:
         filled = filler.any(axis=1)
-        if np.sum(filled & ~filler.all(axis=1)) <= np.sum(~filled):
+        if gaps:
+            active = np.abs(values) > 0
+            rows |= (active[rows].sum(axis=0) < 0.9 * active.sum(axis=0)).any()
+        elif np.sum(filled & ~filler.all(axis=1)) <= np.sum(~filled):
             rows &= ~filled
         else:
             problems.append(f"Most rows have a filler, as in {locate(table, filler)}. {BRIDGE}")
-    if notes:
         values = np.where(filler | wild, np.nan, values)[rows]
+        seen = ~np.isnan(values)
 
-    # A few units in the last place are rounding, not variation.
-    high, low = np.fmax.reduce(values), np.fmin.reduce(values)
-    seen = ~np.isnan(values)
-    dead = ~(high - low > 4 * np.spacing(np.abs(high))) | (seen.sum(axis=0) < least[0])
+    dead = _is_constant(values[:3])  # only these columns need to be read to the end
+    dead[dead] = _is_constant(values[:, dead])
+    dead |= seen.sum(axis=0, dtype=np.int32) < least[0]
     if dead.any():
         problems.append(
             f"Drop column {listed(labels[dead])} from the {name}: one that is constant, or has "
             f"under {least[0]} usable values, says nothing about the network."
         )
-        values, seen = values[:, ~dead], seen[:, ~dead]
+        values, seen, labels = values[:, ~dead], seen[:, ~dead], labels[~dead]
     if not gaps and (missing.any(axis=0) & ~dead).any():
         problems.append(f"The {name} have a gap in {locate(table, missing & ~dead)}. {BRIDGE}")
     centred = centre(values, seen)
-    correlation = correlate(centred, seen) if values.shape[1] <= MOST_COMPARED else None
-    if name == "signals" and values.shape[1] > 2:
-        problems += derived_columns(values, centred, correlation, labels[~dead])
+    compared = name == "signals" and len(labels) <= MOST_COMPARED
+    correlation = correlate(centred, seen) if compared else None
+    if name == "signals" and len(labels) > 2:
+        problems += derived_columns(values, seen, centred, correlation, labels)
     if problems:
         raise ValueError(" ".join(problems))
-    table = pd.DataFrame(values, table.index[rows], labels, copy=False)
-    return Screened(table, centred, correlation, rows, left_out[left_out.any(axis=1)], notes)
+    if notes:
+        table = pd.DataFrame(values, table.index[rows], labels, copy=False)
+    bad_cells = {"missing": missing | filler, "wild": wild}
+    return Screened(table, centred, correlation, rows, bad_cells, notes)
+
+
+def _is_constant(values: np.ndarray) -> np.ndarray:
+    high, low = np.fmax.reduce(values, initial=np.nan), np.fmin.reduce(values, initial=np.nan)
+    # A few units in the last place are rounding, not variation.
+    return ~(high - low > 4 * np.spacing(np.abs(high)))

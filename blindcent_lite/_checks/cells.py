@@ -13,7 +13,7 @@ Zeros of rainfall or counts fit none of these, and stay.
 import numpy as np
 import pandas as pd
 
-from .gaps import LEAST_EVIDENCE
+from .gaps import LEAST_EVIDENCE, quantile
 
 #: Times the distance from the median that holds 90% of a column: 16 deviations if it is normal.
 WILD = 10
@@ -33,23 +33,29 @@ def find_bad_cells(values: np.ndarray, real_zeros: bool) -> tuple[np.ndarray, np
     if not real_zeros:
         rows = _filled_rows(values)
         filler[rows] = ~np.isnan(values[rows])
-    kept = {i: ~np.isnan(values[:, i]) & ~filler[:, i] for i in _worth_a_look(values)}
-    runs = {column: _runs(values[rows, column]) for column, rows in kept.items() if rows.any()}
-    rests = np.zeros((values.shape[1], 3))
-    for column, (levels, lengths) in runs.items():
-        shares = np.array([lengths[levels == 0].sum(), np.sum(lengths - 1)]) / lengths.sum()
-        rests[column] = lengths.max(), *shares
-    usual_run, usual_zeros, usual_repeats = np.median(rests, axis=0)
-    for column, (levels, lengths) in runs.items():
-        cells = values[kept[column], column]
+    suspects = _worth_a_look(values)
+    if not len(suspects):
+        return filler, wild
+
+    columns, habits = [], np.zeros((3, values.shape[1]))
+    for column in suspects:
+        rows = np.flatnonzero(~np.isnan(values[:, column]) & ~filler[:, column])
+        if len(rows):
+            cells = values[rows, column]
+            levels, lengths = _runs(cells)
+            habits[:, column] = lengths.max(), np.mean(cells == 0), 1 - len(levels) / len(cells)
+            columns.append((column, rows, cells, levels, lengths))
+    usual_run, usual_zeros, usual_repeats = np.median(habits, axis=1)
+    for column, rows, cells, levels, lengths in columns:
         filled = np.repeat(_stuck(levels, lengths, usual_run, values.size), lengths)
         filled[~filled] = _heaped(cells[~filled], usual_zeros)
         filled |= _interpolated(cells, values.size)
-        if rests[column, 2] > usual_repeats + HARMLESS and not real_zeros:
+        if real_zeros:
+            filled &= cells != 0
+        elif habits[2, column] > usual_repeats + HARMLESS:
             filled |= _carried_forward(levels, lengths)
-        filled &= (cells != 0) | (not real_zeros)
-        filler[kept[column], column] = filled
-        wild[kept[column] & ~filler[:, column], column] = _wild(cells[~filled])
+        filler[rows[filled], column] = True
+        wild[rows[~filled], column] = _wild(cells[~filled])
     # A wild value that makes up many of the wild cells is a code. Rounded bursts only tie at times.
     _, kind, counts = np.unique(values[wild], return_inverse=True, return_counts=True)
     filler[wild] = counts[kind] > 1 + HARMLESS * len(kind)
@@ -66,12 +72,13 @@ def _worth_a_look(values: np.ndarray) -> np.ndarray:
     same, steps = values[1:] == values[:-1], _steps(values[::4])
     straight = steps[1:] == steps[:-1]
     runs = (same[1:] & same[:-1]).any(axis=0) | (straight[1:] & straight[:-1]).any(axis=0)
-    return np.flatnonzero(~tame | tied | runs | (same.sum(axis=0) > HARMLESS * len(same)))
+    repeats = same.sum(axis=0, dtype=np.int32) > HARMLESS * len(same)
+    return np.flatnonzero(~tame | tied | runs | repeats)
 
 
 def _filled_rows(values: np.ndarray) -> np.ndarray:
     """Find the rows that hold one value throughout, if that value is rare in the other rows."""
-    rows = np.flatnonzero(~(np.ptp(values[:, :2], axis=1) > 0))
+    rows = np.flatnonzero(~(np.abs(values[:, 0] - values[:, -1]) > 0))
     level, width = np.fmax.reduce(values[rows], axis=1), np.sum(~np.isnan(values[rows]), axis=1)
     flat = (level == np.fmin.reduce(values[rows], axis=1)) & (width > 2)
     if not 0 < flat.sum() < len(values):
@@ -87,17 +94,20 @@ def _filled_rows(values: np.ndarray) -> np.ndarray:
 
 def _steps(cells: np.ndarray) -> np.ndarray:
     """Return the changes from row to row, to so few digits that equal ones compare as equal."""
-    return np.diff(cells, axis=0).clip(-1e38, 1e38).astype(np.float32)
+    with np.errstate(over="ignore"):
+        return (cells[1:] - cells[:-1]).astype(np.float32)
 
 
 def _runs(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the value and the length of each run of equal cells."""
-    starts = np.flatnonzero(np.r_[True, cells[1:] != cells[:-1], True])
-    return cells[starts[:-1]], np.diff(starts)
+    starts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1], [True]]))
+    return cells[starts[:-1]], starts[1:] - starts[:-1]
 
 
 def _stuck(levels: np.ndarray, lengths: np.ndarray, usual_run: float, size: int) -> np.ndarray:
     """Mark the runs that are far too long for the geometric law that the other runs follow."""
+    if lengths.max() <= EXCESS + 1 or len(lengths) <= 2 * LEAST_EVIDENCE:
+        return np.zeros(len(lengths), dtype=bool)  # no run can be too long, or events are rare
     _, kind, counts = np.unique(levels, return_inverse=True, return_counts=True)
     logs = np.log(lengths)
     # The other runs of the same value set the typical length, with the column's as one more.
@@ -106,15 +116,15 @@ def _stuck(levels: np.ndarray, lengths: np.ndarray, usual_run: float, size: int)
     unlikely = -(lengths - 1) * np.log(repeat) > EXCESS * np.log(size)
     # A column may rest on its floor or ceiling for a whole season, but then the others do too.
     recurs = np.bincount(kind, lengths)[kind] > (1 + HARMLESS) * lengths
-    resting = np.isin(kind, [0, kind.max()]) & recurs & (lengths < EXCESS * usual_run)
-    return unlikely & ~resting & (len(lengths) > 2 * LEAST_EVIDENCE)  # else events are just rare
+    extreme = (kind == 0) | (kind == len(counts) - 1)
+    return unlikely & ~(extreme & recurs & (lengths < EXCESS * usual_run))
 
 
 def _interpolated(cells: np.ndarray, size: int) -> np.ndarray:
     """Mark the cells inside a long run of equal steps, such as linear interpolation leaves."""
-    levels, lengths = _runs(_steps(np.r_[cells[0], cells]))
+    levels, lengths = _runs(_steps(np.concatenate([cells[:1], cells])))
     straight = np.repeat(_stuck(levels, lengths, 0, size) & (levels != 0), lengths)
-    return straight & np.roll(straight, -1)
+    return straight & np.append(straight[1:], False)
 
 
 def _carried_forward(levels: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -131,19 +141,23 @@ def _carried_forward(levels: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 def _heaped(cells: np.ndarray, usual_zeros: float) -> np.ndarray:
     """Mark the copies of any value that is far commoner than the values around it."""
-    levels, counts = np.unique(cells, return_counts=True)
+    levels, counts = _runs(np.sort(cells))
     for place in [0, len(levels) - 1, int(counts.argmax())] if len(levels) > 2 else []:
+        if counts[place] == 1:
+            continue
         level, heap = levels[place], cells == levels[place]
-        rest, others = cells[~heap], np.delete(levels, place)
-        nearest, near, median = np.quantile(np.abs(rest - level), [0, 0.1, 0.5])
-        around = median / 2 + np.diff(others).min()
-        neighbours = np.delete(counts, place)[np.abs(others - level) <= around].max(initial=0)
+        rest, others = cells[~heap], levels != level
+        harm = counts[place] / len(cells) * (1 + (level - rest.mean()) ** 2 / rest.var())
+        if level == 0:  # zeros that most columns share are events that did not happen
+            harm = harm - usual_zeros if usual_zeros < 1 / 2 else 0
+        if harm <= HARMLESS:
+            continue
+        nearest, near, median = quantile(np.abs(rest - level), [0, 0.1, 0.5])
+        around = median / 2 + np.diff(levels[others]).min()
+        neighbours = counts[others & (np.abs(levels - level) <= around)].max(initial=0)
         # A floor or ceiling that other values approach is real. So is a step of a coarse scale.
         real = near <= around if place in (0, len(levels) - 1) else nearest > median / 5
-        harm = heap.mean() * (1 + (level - rest.mean()) ** 2 / rest.var())
-        if level == 0:  # zeros that most columns share are events that did not happen
-            harm = (harm - usual_zeros) * (usual_zeros < 1 / 2)
-        if counts[place] > 2 * EXCESS * neighbours + 1 and harm > HARMLESS and not real:
+        if counts[place] > 2 * EXCESS * neighbours + 1 and not real:
             heap[~heap] = _heaped(rest, usual_zeros)
             return heap
     return np.zeros(len(cells), dtype=bool)
@@ -151,6 +165,6 @@ def _heaped(cells: np.ndarray, usual_zeros: float) -> np.ndarray:
 
 def _wild(cells: np.ndarray) -> np.ndarray:
     # In a column of rare events most values are equal, so measure among those that differ.
-    distance = np.abs(cells - np.median(cells))
-    differing = distance[distance > 0] if distance.any() else distance
-    return distance > WILD * np.quantile(differing, 0.9, method="lower")
+    distance = np.abs(cells - quantile(cells, 0.5))
+    differing = np.sort(distance[distance > 0]) if distance.any() else distance
+    return distance > WILD * differing[int(0.9 * (len(differing) - 1))]

@@ -1,14 +1,14 @@
 """Find the columns that were computed from others, and so are no nodes."""
 
-from contextlib import suppress
-
 import numpy as np
 import pandas as pd
-from scipy.optimize import linprog
+from scipy.optimize import milp
 
 from .gaps import LEAST_EVIDENCE, energy
 from .tables import listed
 
+#: The most by which rounding is taken to lower the correlation of a copy.
+BLUR = 2e-3
 SAME_SUM = (
     "Every row has the same sum, as happens when rows are centred or turned into shares. That "
     "makes the constant vector an eigenvector whatever the network, and hides the centrality. "
@@ -17,50 +17,69 @@ SAME_SUM = (
 
 
 def derived_columns(
-    values: np.ndarray, centred: np.ndarray, correlation: np.ndarray | None, labels: pd.Index
+    values: np.ndarray,
+    seen: np.ndarray,
+    centred: np.ndarray,
+    correlation: np.ndarray | None,
+    labels: pd.Index,
 ) -> list[str]:
     """Say which columns of a table with gaps are totals, copies or weighted sums of others."""
-    sums = centred.sum(axis=1)
+    sums = centred @ np.ones(len(labels))
     if sums @ sums < 1e-4 * energy(centred).sum():  # rounding in a saved file blurs the sums
         return [SAME_SUM]
-    found = _totals(values, centred, 10)
-    if correlation is not None:
+    versions = [centred] if seen.all() else _without_gaps(values, seen, centred)
+    found = _totals(versions, least_lead=10)
+    whole_and_tall = seen.all() and len(values) > len(labels)
+    if correlation is not None and not (whole_and_tall and _is_far_from_singular(correlation)):
         copies = _copies(values, correlation, labels)
         more = None if copies is None else _with_weighted_sums(values, correlation, copies | found)
         # A simulation with no noise can make true nodes depend on each other exactly. It shows in
         # twins or in low rank, and then only an exact total counts.
-        found = _totals(values, centred, 1e6) if more is None else more
+        found = _totals(versions, least_lead=1e6) if more is None else more
     return [
         f"Column {listed(labels[[column]])} is {found[column]}, and so not a node. Drop it."
         for column in sorted(found)
     ]
 
 
-def _totals(values: np.ndarray, centred: np.ndarray, least_lead: float) -> dict[int, str]:
+def _is_far_from_singular(correlation: np.ndarray) -> bool:
+    """Prove that no eigenvalue is small, which rules out copies and weighted sums at once."""
+    try:
+        np.linalg.cholesky(correlation - BLUR * np.eye(len(correlation)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def _without_gaps(values: np.ndarray, seen: np.ndarray, centred: np.ndarray) -> list[np.ndarray]:
+    """Return the tables in which a total may show: it was taken before or after the gaps came."""
+    lost = ~seen @ energy(centred)
+    fullest = lost <= np.sort(lost)[: max(LEAST_EVIDENCE, len(lost) // 10)][-1]
+    cells, seen = np.nan_to_num(values[seen.any(axis=1)]), seen[seen.any(axis=1)]
+    means = cells.mean(axis=1, keepdims=True, where=seen)
+    return [centred[fullest], cells, np.where(seen, cells, means)]
+
+
+def _totals(versions: list[np.ndarray], least_lead: float) -> dict[int, str]:
     """Find a column that follows the total or mean of the rest far more closely than nodes do."""
-    gaps, versions, found = np.isnan(values), [centred], {}
-    if gaps.any():
-        # It may have been taken before the gaps appeared, or over the cells that remain.
-        lost = gaps @ energy(centred)
-        fullest = lost <= np.sort(lost)[: max(LEAST_EVIDENCE, len(lost) // 10)][-1]
-        cells, gaps = np.nan_to_num(values[~gaps.all(axis=1)]), gaps[~gaps.all(axis=1)]
-        means = cells.mean(axis=1, keepdims=True, where=~gaps)
-        versions = [centred[fullest], cells, cells + gaps * means]
+    found = {}
     for cells in versions:
-        changes = np.diff(cells, axis=0)  # levels that all rise look alike
-        whole, own = changes.sum(axis=1), energy(changes) + 1e-300
+        changes = cells[1:] - cells[:-1]  # levels that all rise look alike
+        whole, own = changes @ np.ones(changes.shape[1]), energy(changes) + 1e-300
+        # Regress each column on the total of the others.
         shared = whole @ changes - own
-        slope = shared / (whole @ whole - 2 * shared - own).clip(min=1e-300)
+        slope = shared / np.maximum(whole @ whole - 2 * shared - own, 1e-300)
         misfit = 1 - slope * (shared / own)
-        lead = (np.partition(misfit, 2)[2] - misfit).clip(min=1e-13) / misfit.clip(min=1e-13)
-        # Few rows, or a few that drown the rest, can give a lead by chance.
-        rows = min(len(whole), 3 / np.sum((whole**2 / (whole @ whole + 1e-300)) ** 2 + 1e-300))
-        close = (lead > least_lead) & (rows * np.log(lead) > 3 * LEAST_EVIDENCE)
-        for kind, expected in [("total", 1), ("mean", 1 / (len(own) - 1))]:
-            for column in np.flatnonzero(close & np.isclose(slope, expected, 0.15, 0)):
-                found[int(column)] = f"the {kind} of the others" + ", or nearly" * bool(
-                    misfit[column] > 1e-9
-                )
+        third_best = np.partition(misfit, 2)[2]  # a table may have both a total and a mean
+        lead = np.maximum(third_best - misfit, 1e-13) / np.maximum(misfit, 1e-13)
+        for column in np.flatnonzero(lead > least_lead):
+            # Few rows, or a few that drown the rest, can give a lead by chance.
+            rows = min(len(whole), 3 / np.sum((whole**2 / (whole @ whole + 1e-300)) ** 2 + 1e-300))
+            convincing = rows * np.log(lead[column]) > 3 * LEAST_EVIDENCE
+            nearly = ", or nearly" if misfit[column] > 1e-9 else ""
+            for kind, expected in [("total", 1), ("mean", 1 / (len(own) - 1))]:
+                if convincing and abs(slope[column] / expected - 1) <= 0.15:
+                    found[int(column)] = f"the {kind} of the others{nearly}"
     return found
 
 
@@ -69,10 +88,13 @@ def _copies(values: np.ndarray, correlation: np.ndarray, labels: pd.Index) -> di
 
     Returns None on meeting twins, which were computed apart and so differ in their last digits.
     """
-    distance, found = 1 - np.abs(correlation) + np.eye(len(labels)), {}
+    distance = 1 - np.abs(correlation)
+    np.fill_diagonal(distance, 1)
+    if distance.min() >= BLUR:
+        return {}
     # Rounding blurs a copy, but leaves it far closer than columns usually are to their nearest.
-    usual = np.median(np.where(distance > 1e-9, distance, 1).min(axis=0))
-    for later, first in np.argwhere(np.tril(distance < min(usual / 200 + 1e-9, 2e-3)))[::-1]:
+    usual, found = np.median(np.where(distance > 1e-9, distance, 1).min(axis=0)), {}
+    for later, first in np.argwhere(np.tril(distance < min(usual / 200 + 1e-9, BLUR)))[::-1]:
         if distance[later, first] > np.sort(distance[later])[:4][-1] / 200 + 1e-9:
             continue  # under a steep filter, all the members of a clique are this close
         pair = values[:, [first, later]]
@@ -105,10 +127,9 @@ def _with_weighted_sums(
         with np.errstate(invalid="ignore"):  # a column may be constant in the complete rows
             correlation = np.corrcoef(values[whole][:, columns], rowvar=False)
         correlation = np.where(np.isnan(correlation), np.eye(nodes), correlation)
-    with suppress(np.linalg.LinAlgError):  # a quick proof that no eigenvalue is small
-        np.linalg.cholesky(correlation - 1e-3 * np.eye(nodes))
-        return known if nodes > 1 else None
     spectrum, vectors = np.linalg.eigh(correlation)
+    if nodes > 1 and spectrum[0] > 1e-3:
+        return known
     steps = np.flatnonzero(spectrum[1:] > 1e3 * spectrum[:-1].clip(min=1e-13))
     null = vectors[:, : steps.max(initial=-1) + 1]
     if nodes < 2 or nodes - null.shape[1] < min(0.75 * nodes, whole.sum()) - 1:
@@ -117,10 +138,10 @@ def _with_weighted_sums(
     spreads = np.nanstd(values, axis=0)[columns]
     for column in np.flatnonzero(tall & (energy(null.T) > 0.1))[::-1]:
         # Its parts are columns still thought to be nodes, and none is far larger than their sum.
-        parts = np.delete(null, column, axis=0)
-        sides = np.vstack([-parts, parts / 3000, null[list(found)]])
-        limits = {"A_ub": sides, "b_ub": np.full(len(sides), 1e-3), "bounds": (None, None)}
-        mix = linprog(np.zeros(null.shape[1]), A_eq=null[[column]], b_eq=[-1], **limits).x
+        least, most = np.full(nodes, -1e-3), np.full(nodes, 3.0)
+        most[list(found)] = 1e-3
+        least[column] = most[column] = -1
+        mix = milp(0 * null[0], constraints=(null, least, most), bounds=(-np.inf, np.inf)).x
         cells = values[whole, columns[column]]
         if mix is None or np.sum(cells != np.median(cells)) < LEAST_EVIDENCE:
             continue

@@ -21,7 +21,12 @@ def as_table(data: Table, name: str = "signals") -> pd.DataFrame:
         raise ValueError(f"The {name} have more than one column named {repeated}.")
     if isinstance(table.columns, pd.DatetimeIndex | pd.PeriodIndex):
         raise ValueError(f"The {name} have a column for each date. Pass their transpose, .T.")
-    kinds = {dtype.kind for dtype in set(table.dtypes)}
+    return pd.DataFrame(as_numbers(table, name), table.index, table.columns, copy=False)
+
+
+def as_numbers(table: pd.DataFrame, name: str) -> np.ndarray:
+    """Return the cells as floats, with NaN in the gaps."""
+    kinds = {dtype.kind for dtype in set(table.dtypes.to_numpy())}
     if kinds & set("mMc"):
         unreal = listed(table.columns[[dtype.kind in "mMc" for dtype in table.dtypes]])
         raise ValueError(
@@ -38,7 +43,7 @@ def as_table(data: Table, name: str = "signals") -> pd.DataFrame:
     values = numbers.to_numpy(dtype=float, na_value=np.nan)
     if (infinite := np.isinf(values)).any():
         raise ValueError(f"The {name} are infinite in {locate(table, infinite)}.")
-    return pd.DataFrame(values, index=table.index, columns=table.columns, copy=False)
+    return values
 
 
 def as_frame(data: Table, name: str) -> pd.DataFrame:
@@ -70,7 +75,7 @@ def as_frame(data: Table, name: str) -> pd.DataFrame:
 def listed(labels: Any) -> str:
     """Name columns for a message: all of them, unless they are too many to read."""
     names = [repr(label) for label in pd.Index(labels, tupleize_cols=False).tolist()]
-    more = f" and {len(names) - MOST_NAMED:,} more" * (len(names) > MOST_NAMED)
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
     return ", ".join(names[:MOST_NAMED]) + more
 
 
@@ -78,5 +83,5 @@ def locate(table: pd.DataFrame, marked: np.ndarray) -> str:
     """Name a marked cell of a table, as "column 'a', row 3", and every other column with one."""
     columns = np.flatnonzero(marked.any(axis=0))
     labels, row = table.columns[columns], table.index[int(marked[:, columns[0]].argmax())]
-    others = f", and also in {listed(labels[1:])}" * (len(labels) > 1)
+    others = f", and also in {listed(labels[1:])}" if len(labels) > 1 else ""
     return f"column {listed(labels[:1])}, row {str(row).removesuffix(' 00:00:00')}{others}"

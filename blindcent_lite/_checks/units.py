@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from .gaps import quantile
 from .tables import listed
 
 #: No node of a graph without loops holds more than half of the centrality's squared length.
@@ -15,7 +16,7 @@ def odd_units(spreads: np.ndarray, centrality: pd.Series) -> tuple[str, ...]:
     jumps, fewer = spreads[order[1:]] / spreads[order[:-1]], np.minimum(sizes, sizes[::-1])
     # A cluster of g nodes outweighs its neighbours by about g at most; cents outweigh by 100.
     groups = np.searchsorted(sizes[jumps > 10 * fewer.clip(max=4)], order.argsort(), "right")
-    odd, ratios = groups != groups[order[len(order) // 2]], spreads / np.median(spreads)
+    odd, ratios = groups != groups[order[len(order) // 2]], spreads / quantile(spreads, 0.5)
     odd |= (centrality.to_numpy() ** 2 > LARGEST_SHARE) & ((ratios < 1 / 2) | (ratios > 2))
     if not odd.any():
         return ()
