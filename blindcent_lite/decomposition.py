@@ -109,10 +109,11 @@ def decompose(
     """
     if np.ndim(matrix) != 2 or 0 in np.shape(matrix):
         raise ValueError(f"The matrix must have rows and columns, got shape {np.shape(matrix)}.")
-    table = as_frame(matrix, "matrix")
-    M = as_numbers(table, "matrix's entries")
-    if np.isnan(M).any():
-        raise ValueError(f"The matrix has a gap in {locate(table, np.isnan(M))}.")
+    plain = type(matrix) is np.ndarray and matrix.dtype == float  # pandas costs a solver step
+    M: Table = matrix if plain else as_numbers(as_frame(matrix, "matrix"), "matrix's entries")
+    if not np.isfinite(M).all():
+        place = locate(as_frame(matrix, "matrix"), ~np.isfinite(M))
+        raise ValueError(f"The matrix has a gap or an infinite value in {place}.")
     if solver not in ("proximal", "cvxpy"):
         raise ValueError(f"solver must be 'proximal' or 'cvxpy', got {solver!r}.")
     if not 0 <= noise < np.inf:
@@ -141,7 +142,7 @@ def decompose(
                 "weights: weights far below the entries of the matrix make the problem slow."
             )
         L, objective = L * unit, value * unit * unit
-    S = M - L - (M - L).clip(-lam_S / 2, lam_S / 2)
+    S: Table = M - L - (M - L).clip(-lam_S / 2, lam_S / 2)
     if isinstance(matrix, pd.DataFrame):
         L, S = (pd.DataFrame(part, matrix.index, matrix.columns) for part in (L, S))
     return Decomposition(L, S, objective, gap, lam_L, lam_S)

@@ -81,23 +81,20 @@ def labelled_adjacency(graph: Graph) -> tuple[sparse.csr_array, pd.Index]:
         If the graph is empty, directed, negatively weighted or disconnected.
     """
     matrix, labels = _to_sparse(graph)
+    matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    edges = matrix.tocoo()
-
-    def first_edge(among: sparse.coo_array, chosen: np.ndarray) -> str:
-        row, column = labels[[among.row[chosen][0], among.col[chosen][0]]].tolist()
-        return f"{row!r} and {column!r}"
-
-    if (unusable := ~np.isfinite(edges.data)).any():
-        raise ValueError(f"The weight between {first_edge(edges, unusable)} is not finite.")
-    if (negative := edges.data < 0).any():
-        raise ValueError(f"The graph has a negative weight between {first_edge(edges, negative)}.")
-    skew = abs(matrix - matrix.T).tocoo()
-    if (uneven := skew.data > 1e-10 * edges.data.max(initial=0)).any():
-        raise ValueError(
-            f"The graph is directed: the weight between {first_edge(skew, uneven)} depends on "
-            "the direction. Make the matrix symmetric first."
-        )
+    (rows, columns), weights = matrix.nonzero(), matrix.data
+    rounding = 1e-10 * weights.max(initial=0, where=np.isfinite(weights))
+    faults = {
+        "The weight between {!r} and {!r} is not finite.": ~np.isfinite(weights),
+        "The graph has a negative weight between {!r} and {!r}.": weights < 0,
+        "The graph is directed: the weight between {!r} and {!r} depends on the direction. Make "
+        "the matrix symmetric first.": weights > matrix[columns, rows] + rounding,
+    }
+    for message, faulty in faults.items():
+        if faulty.any():
+            ends = labels[[rows[faulty][0], columns[faulty][0]]]
+            raise ValueError(message.format(*ends.tolist()))
     count, component = connected_components(matrix, directed=False)
     if count > 1:
         first, other = labels[[0, int(np.argmax(component != component[0]))]].tolist()

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import rankdata
 
 
 def cosine(estimate: ArrayLike, truth: ArrayLike) -> float:
@@ -26,10 +25,11 @@ def rank_correlation(estimate: ArrayLike, truth: ArrayLike) -> float:
     >>> round(rank_correlation([1, 2, 3], [10, 30, 20]), 3)
     0.5
     """
-    first, second = (ranks(vector) for vector in _unit_pair(estimate, truth))
-    if np.ptp(first) == 0 or np.ptp(second) == 0:
-        return 0.0
-    return float(np.corrcoef(first, second)[0, 1])
+    first, second = (
+        ranks(vector) - (len(vector) + 1) / 2 for vector in _unit_pair(estimate, truth)
+    )
+    scale = np.sqrt((first @ first) * (second @ second))
+    return float(first @ second / scale) if scale else 0.0
 
 
 def top_overlap(estimate: ArrayLike, truth: ArrayLike, count: int = 10) -> float:
@@ -49,11 +49,16 @@ def top_error(estimate: ArrayLike, truth: ArrayLike, count: int = 10) -> float:
 
 
 def ranks(values: np.ndarray, method: str = "average") -> np.ndarray:
-    """Rank values from the largest, counting those that differ only by rounding as tied."""
-    order = np.argsort(-values)
+    """Rank values from the largest, counting those that differ only by rounding as tied.
+
+    Tied values share their "average", "min" or "max" rank.
+    """
+    order, group = np.argsort(-values), np.zeros(len(values), dtype=int)
     ordered = values[order]
-    steps = -np.diff(ordered, prepend=ordered[0]) > 1e-9 * np.abs(ordered)
-    return rankdata(np.cumsum(steps)[np.argsort(order)], method=method)
+    group[order[1:]] = np.cumsum(ordered[:-1] - ordered[1:] > 1e-9 * np.abs(ordered[1:]))
+    sizes = np.bincount(group)
+    best, worst = sizes.cumsum() - sizes + 1, sizes.cumsum()
+    return {"average": (best + worst) / 2, "min": best, "max": worst}[method][group]
 
 
 def _chance_in_top(values: np.ndarray, count: int) -> np.ndarray:

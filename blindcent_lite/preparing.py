@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -175,6 +176,6 @@ def save_ranking(
     if notes := estimate.notes():
         table["verdict"] = " ".join(notes)
     names = [str(name) for name in table.index]
-    table.index = pd.Index(["'" * name.lstrip().startswith(tuple("=+-@")) + name for name in names])
+    table.index = pd.Index([f"'{name}" if re.match(r"\s*[=+@-]", name) else name for name in names])
     # The byte-order mark tells Excel that the file is UTF-8.
     table.to_csv(path, index_label="node", quoting=csv.QUOTE_NONNUMERIC, encoding="utf-8-sig")

@@ -189,15 +189,12 @@ def _align(signals: Table, drivers: Table) -> tuple[pd.DataFrame, pd.DataFrame, 
     partner = drivers.index.get_indexer(signals.index)
     shared = partner >= 0
     overlap = int(shared.sum())
-    if not overlap:
+    if overlap < max(1, min(drivers.shape[1] + 2, len(signals), len(drivers))):
+        found = f"overlap in only {overlap} rows" if overlap else "have no overlap"
         raise ValueError(
-            "The signals and the drivers have no overlap: no label is in both indexes. The "
-            f"signals have {_describe(signals.index)}; the drivers have {_describe(drivers.index)}."
-        )
-    if overlap < min(drivers.shape[1] + 2, len(signals), len(drivers)):
-        raise ValueError(
-            f"Too few samples: the signals and the drivers overlap in only {overlap} rows, "
-            f"and {drivers.shape[1]} drivers need at least {drivers.shape[1] + 2}."
+            f"The signals and the drivers {found}, and need at least {drivers.shape[1] + 2} labels "
+            f"in both indexes. The signals have {_describe(signals.index)}; the drivers have "
+            f"{_describe(drivers.index)}."
         )
     return signals[shared], drivers.iloc[partner[shared]], len(signals) + len(drivers) - 2 * overlap
 

@@ -72,7 +72,7 @@ def screen(
     )
 
     # A wild value may have spilled into its neighbours, so its row goes too if rows can be spared.
-    rows, seen, problems = ~wild.any(axis=1), ~missing, []
+    rows, seen, problems = np.logical_not(wild.any(axis=1)), ~missing, []
     if notes:
         filled = filler.any(axis=1)
         if gaps:

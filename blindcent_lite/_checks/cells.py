@@ -33,29 +33,26 @@ def find_bad_cells(values: np.ndarray, real_zeros: bool) -> tuple[np.ndarray, np
     if not real_zeros:
         rows = _filled_rows(values)
         filler[rows] = ~np.isnan(values[rows])
-    suspects = _worth_a_look(values)
-    if not len(suspects):
+    usable = {i: ~np.isnan(values[:, i]) & ~filler[:, i] for i in _worth_a_look(values)}
+    columns = {i: values[:, i][rows] for i, rows in usable.items() if rows.any()}
+    if not columns:
         return filler, wild
 
-    columns, habits = [], np.zeros((3, values.shape[1]))
-    for column in suspects:
-        rows = np.flatnonzero(~np.isnan(values[:, column]) & ~filler[:, column])
-        if len(rows):
-            cells = values[rows, column]
-            levels, lengths = _runs(cells)
-            habits[:, column] = lengths.max(), np.mean(cells == 0), 1 - len(levels) / len(cells)
-            columns.append((column, rows, cells, levels, lengths))
-    usual_run, usual_zeros, usual_repeats = np.median(habits, axis=1)
-    for column, rows, cells, levels, lengths in columns:
-        filled = np.repeat(_stuck(levels, lengths, usual_run, values.size), lengths)
+    habits = np.zeros((values.shape[1], 3))
+    for i, cells in columns.items():
+        lengths = _runs(cells)[1]
+        habits[i] = lengths.max(), np.mean(cells == 0), 1 - len(lengths) / len(cells)
+    usual_run, usual_zeros, usual_repeats = np.median(habits, axis=0)
+    for i, cells in columns.items():
+        filled = _stuck(cells, usual_run, values.size)
         filled[~filled] = _heaped(cells[~filled], usual_zeros)
         filled |= _interpolated(cells, values.size)
         if real_zeros:
             filled &= cells != 0
-        elif habits[2, column] > usual_repeats + HARMLESS:
-            filled |= _carried_forward(levels, lengths)
-        filler[rows[filled], column] = True
-        wild[rows[~filled], column] = _wild(cells[~filled])
+        elif habits[i, 2] > usual_repeats + HARMLESS:
+            filled |= _carried_forward(cells)
+        filler[:, i][usable[i]] = filled
+        wild[:, i][usable[i] & ~filler[:, i]] = _wild(cells[~filled])
     # A wild value that makes up many of the wild cells is a code. Rounded bursts only tie at times.
     _, kind, counts = np.unique(values[wild], return_inverse=True, return_counts=True)
     filler[wild] = counts[kind] > 1 + HARMLESS * len(kind)
@@ -94,7 +91,7 @@ def _filled_rows(values: np.ndarray) -> np.ndarray:
 
 def _steps(cells: np.ndarray) -> np.ndarray:
     """Return the changes from row to row, to so few digits that equal ones compare as equal."""
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore"):  # a filler may be the largest float
         return (cells[1:] - cells[:-1]).astype(np.float32)
 
 
@@ -104,10 +101,11 @@ def _runs(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return cells[starts[:-1]], starts[1:] - starts[:-1]
 
 
-def _stuck(levels: np.ndarray, lengths: np.ndarray, usual_run: float, size: int) -> np.ndarray:
+def _stuck(cells: np.ndarray, usual_run: float, size: int) -> np.ndarray:
     """Mark the runs that are far too long for the geometric law that the other runs follow."""
+    levels, lengths = _runs(cells)
     if lengths.max() <= EXCESS + 1 or len(lengths) <= 2 * LEAST_EVIDENCE:
-        return np.zeros(len(lengths), dtype=bool)  # no run can be too long, or events are rare
+        return np.zeros(len(cells), dtype=bool)  # no run can be too long, or events are rare
     _, kind, counts = np.unique(levels, return_inverse=True, return_counts=True)
     logs = np.log(lengths)
     # The other runs of the same value set the typical length, with the column's as one more.
@@ -116,34 +114,35 @@ def _stuck(levels: np.ndarray, lengths: np.ndarray, usual_run: float, size: int)
     unlikely = -(lengths - 1) * np.log(repeat) > EXCESS * np.log(size)
     # A column may rest on its floor or ceiling for a whole season, but then the others do too.
     recurs = np.bincount(kind, lengths)[kind] > (1 + HARMLESS) * lengths
-    extreme = (kind == 0) | (kind == len(counts) - 1)
-    return unlikely & ~(extreme & recurs & (lengths < EXCESS * usual_run))
+    resting = ((kind == 0) | (kind == kind.max())) & recurs & (lengths < EXCESS * usual_run)
+    return np.repeat(unlikely & ~resting, lengths)
 
 
 def _interpolated(cells: np.ndarray, size: int) -> np.ndarray:
     """Mark the cells inside a long run of equal steps, such as linear interpolation leaves."""
-    levels, lengths = _runs(_steps(np.concatenate([cells[:1], cells])))
-    straight = np.repeat(_stuck(levels, lengths, 0, size) & (levels != 0), lengths)
+    steps = _steps(np.concatenate([cells[:1], cells]))
+    straight = _stuck(steps, 0, size) & (steps != 0)
     return straight & np.append(straight[1:], False)
 
 
-def _carried_forward(levels: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def _carried_forward(cells: np.ndarray) -> np.ndarray:
     """Mark the repeats in a column whose scale is too fine for it to repeat by chance."""
+    levels, lengths = _runs(cells)
     distinct, kind, counts = np.unique(levels, return_inverse=True, return_counts=True)
     fine = len(distinct) > LEAST_EVIDENCE and (
         np.median(np.abs(np.diff(levels))) > WILD * np.diff(distinct).min()
     )
     # A value to which the column keeps coming back, such as zero, is judged by its count.
-    repeats = np.repeat(fine & (counts[kind] < len(levels) / 10), lengths)
-    repeats[np.cumsum(lengths) - lengths] = False
-    return repeats
+    uncommon = np.repeat(counts[kind] < len(levels) / 10, lengths)
+    return fine & uncommon & (np.diff(cells, prepend=np.nan) == 0)
 
 
 def _heaped(cells: np.ndarray, usual_zeros: float) -> np.ndarray:
     """Mark the copies of any value that is far commoner than the values around it."""
     levels, counts = _runs(np.sort(cells))
-    for place in [0, len(levels) - 1, int(counts.argmax())] if len(levels) > 2 else []:
-        if counts[place] == 1:
+    floor, ceiling, mode = 0, len(levels) - 1, int(counts.argmax())
+    for place in (floor, ceiling, mode):
+        if len(levels) < 3 or counts[place] == 1:
             continue
         level, heap = levels[place], cells == levels[place]
         rest, others = cells[~heap], levels != level
@@ -156,7 +155,7 @@ def _heaped(cells: np.ndarray, usual_zeros: float) -> np.ndarray:
         around = median / 2 + np.diff(levels[others]).min()
         neighbours = counts[others & (np.abs(levels - level) <= around)].max(initial=0)
         # A floor or ceiling that other values approach is real. So is a step of a coarse scale.
-        real = near <= around if place in (0, len(levels) - 1) else nearest > median / 5
+        real = near <= around if place in (floor, ceiling) else nearest > median / 5
         if counts[place] > 2 * EXCESS * neighbours + 1 and not real:
             heap[~heap] = _heaped(rest, usual_zeros)
             return heap
