@@ -59,9 +59,10 @@ def leading_pair(matrix: Graph, start: np.ndarray) -> tuple[float, np.ndarray]:
         # Twin clusters joined by a long path tie to rounding error; weigh them evenly.
         leading = vectors[:, values >= values[-1] * (1 - 1e-11)]
         return values[-1], leading @ (start @ leading)
+    # ARPACK stops too soon on tiny eigenvalues, so divide by a bound on them.
+    bound = abs(matrix).sum(axis=1).max()
     try:
-        values, vectors = eigsh(matrix, k=1, which="LA", v0=start, maxiter=100)
+        values, vectors = eigsh(matrix / bound, k=1, which="LA", v0=start, maxiter=100)
     except ArpackNoConvergence:  # a tiny gap, as on a long path: invert just above the spectrum
-        above = abs(matrix).sum(axis=1).max() * (1 + 1e-9)
-        values, vectors = eigsh(matrix, k=1, sigma=above, v0=start)
-    return values[0], vectors[:, 0]
+        values, vectors = eigsh(matrix / bound, k=1, sigma=1 + 1e-9, v0=start)
+    return values[0] * bound, vectors[:, 0]

@@ -137,9 +137,9 @@ def join_weekly(returns: pd.DataFrame, weekly: pd.DataFrame) -> tuple[pd.DataFra
         )
     starts = days - pd.to_timedelta((days - weeks.min()).days % 7, unit="D")
     totals = returns.groupby(starts).sum().mask(returns.isna().groupby(starts).any())
-    weekdays = pd.offsets.BDay()
-    whole = weeks.isin(totals.index) & (weeks + 0 * weekdays >= days.min())
-    whole &= weeks + pd.Timedelta(days=7) - weekdays <= days.max()
+    first_weekday = weeks - pd.Timedelta(days=1) + pd.offsets.BDay()
+    last_weekday = weeks + pd.Timedelta(days=7) - pd.offsets.BDay()
+    whole = weeks.isin(totals.index) & (first_weekday >= days.min()) & (last_weekday <= days.max())
     if not whole.any():
         raise ValueError("The returns and the weekly table have no whole week in common.")
     kept = weeks[whole].sort_values()

@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.sparse import csr_array
 
 from blindcent_lite import eigenvector_centrality, graphs
 
@@ -40,6 +41,11 @@ def test_every_form_of_a_graph_agrees_with_networkx(nodes):
         assert_allclose(eigenvector_centrality(form), expected, atol=1e-9)
 
 
+def test_the_unit_of_the_weights_does_not_matter():
+    matrix = graphs.adjacency(graphs.watts_strogatz(400, 4, 0.05, rng=0))
+    assert_allclose(eigenvector_centrality(1e-30 * matrix), eigenvector_centrality(matrix), 1e-6)
+
+
 def test_a_labelled_matrix_is_read_by_label():
     table = nx.to_pandas_adjacency(nx.florentine_families_graph())
     pd.testing.assert_series_equal(
@@ -54,6 +60,7 @@ def test_a_labelled_matrix_is_read_by_label():
         (nx.Graph([(0, 1), (1, 2, {"weight": 0})]), "disconnected"),
         (nx.DiGraph([(0, 1), (1, 0)]), "directed"),
         ([[0, 1], [2, 0]], "directed"),
+        (csr_array(([1, 1, 1], [1, 1, 0], [0, 2, 3])), "directed"),  # repeated entries add up
         (nx.Graph([("a", "b", {"weight": -1})]), "negative weight between 'a' and 'b'"),
         ([[0, np.nan], [np.nan, 0]], "not finite"),
         (np.ones((2, 3)), "square"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import spearmanr
+from scipy.stats import rankdata, spearmanr
 
 from blindcent_lite import metrics
 
@@ -15,6 +15,12 @@ def test_angles_ignore_sign_and_length():
 def test_rank_correlation_is_spearmans_with_ties(seed):
     first, second = np.random.default_rng(seed).integers(-5, 9, (2, 40))
     assert metrics.rank_correlation(first, second) == pytest.approx(spearmanr(first, second)[0])
+
+
+@pytest.mark.parametrize("method", ["average", "min", "max"])
+def test_ranks_are_scipys_from_the_largest(method):
+    values = np.random.default_rng(0).integers(-5, 9, 40)
+    assert metrics.ranks(values, method).tolist() == rankdata(-values, method).tolist()
 
 
 def test_rounding_does_not_break_ties_and_tiny_values_keep_their_order():

@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import networkx as nx
@@ -8,8 +9,9 @@ from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
 
 from blindcent_lite import cone_centrality, eigenvector_centrality, filters, graphs, pca_centrality
-from blindcent_lite.metrics import cosine
+from blindcent_lite.metrics import cosine, distance
 from blindcent_lite.simulation import simulate
+from blindcent_lite.spectral import covariance_spectrum
 
 CLUB = graphs.karate_club()
 TRUTH = eigenvector_centrality(CLUB).to_numpy()
@@ -50,6 +52,18 @@ def test_pca_is_scikit_learns_through_either_gram_matrix(samples):
     reference, estimate = PCA(svd_solver="full").fit(signals), pca_centrality(signals)
     assert cosine(estimate.centrality, reference.components_[0]) > 1 - 1e-9
     assert_allclose(estimate.spectrum[:5], reference.explained_variance_[:5] * (1 - 1 / samples))
+
+
+@pytest.mark.parametrize("shape", [(400, 200), (200, 400)])
+@pytest.mark.parametrize("unit", [1, 1e-15])
+def test_pca_of_a_large_table_with_a_narrow_gap_is_exact_in_any_unit(shape, unit):
+    signals = unit * np.random.default_rng(0).standard_normal(shape)
+    reference, estimate = PCA(svd_solver="full").fit(signals), pca_centrality(signals)
+    assert distance(estimate.centrality, reference.components_[0]) < 1e-9
+    restored = pickle.loads(pickle.dumps(estimate))
+    variances = reference.explained_variance_[:199] * (1 - 1 / shape[0])
+    assert_allclose(restored.spectrum[:199], variances)
+    assert_allclose(covariance_spectrum(signals)[0], restored.spectrum)
 
 
 @pytest.mark.parametrize("samples", [34, 35, 100])
@@ -100,6 +114,7 @@ def with_cell(value):
     ("signals", "message"),
     [
         (survey().assign(n3=0.1), "'n3'.*constant"),
+        (0 * survey() - 999, "'n0'.*'n33'.*usable values"),
         (with_cell(np.nan), "gap in column 'n3', row 7"),
         (with_cell(np.inf), "infinite in column 'n3', row 7"),
         (with_cell("n/a"), "'n/a' in column 'n3', row 7"),

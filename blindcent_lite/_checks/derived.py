@@ -137,11 +137,14 @@ def _with_weighted_sums(
     found: dict[int, str] = {}
     spreads = np.nanstd(values, axis=0)[columns]
     for column in np.flatnonzero(tall & (energy(null.T) > 0.1))[::-1]:
+        if null.shape[1] == 1 and np.sum(null / null[column] > 1e-3) > 1:
+            continue  # others share its side of the only null vector, so spare the solver
         # Its parts are columns still thought to be nodes, and none is far larger than their sum.
         least, most = np.full(nodes, -1e-3), np.full(nodes, 3.0)
         most[list(found)] = 1e-3
         least[column] = most[column] = -1
-        mix = milp(0 * null[0], constraints=(null, least, most), bounds=(-np.inf, np.inf)).x
+        no_cost = np.zeros(null.shape[1])  # any mix of null vectors within the limits will do
+        mix = milp(no_cost, constraints=(null, least, most), bounds=(-np.inf, np.inf)).x
         cells = values[whole, columns[column]]
         if mix is None or np.sum(cells != np.median(cells)) < LEAST_EVIDENCE:
             continue

@@ -1,4 +1,4 @@
-"""Means and correlations of columns with gaps, which hold zero wherever `seen` is false."""
+"""Statistics that the checks share. A column holds zero wherever `seen` is false."""
 
 from typing import Any
 
