@@ -25,9 +25,8 @@ def rank_correlation(estimate: ArrayLike, truth: ArrayLike) -> float:
     >>> round(rank_correlation([1, 2, 3], [10, 30, 20]), 3)
     0.5
     """
-    first, second = (
-        ranks(vector) - (len(vector) + 1) / 2 for vector in _unit_pair(estimate, truth)
-    )
+    first, second = (ranks(vector) for vector in _unit_pair(estimate, truth))
+    first, second = first - first.mean(), second - second.mean()
     scale = np.sqrt((first @ first) * (second @ second))
     return float(first @ second / scale) if scale else 0.0
 

@@ -95,8 +95,8 @@ def regress(signals: Table, drivers: Table) -> Regression:
         )
     fitted = basis.T @ Y
     inverse = directions / values[:, None] / lengths
-    residuals = np.matmul(basis, fitted, out=np.empty_like(Y))
-    residuals -= Y
+    residuals = np.matmul(basis, fitted, out=np.empty_like(Y))  # in Y's memory order, for speed
+    np.subtract(Y, residuals, out=residuals)
     between, within = energy(fitted), energy(residuals)
     doubts = [*outputs.notes, *(f"In the drivers: {note}" for note in inputs.notes)]
     memory = np.einsum("ij,ij->j", residuals[1:], residuals[:-1])

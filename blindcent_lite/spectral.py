@@ -53,6 +53,8 @@ class _Covariance:
 class SpectralEstimate(Estimate):
     """An `Estimate` that is one eigenvector of the sample covariance.
 
+    PCA computes the other eigenvectors only when `spectrum`, `scores` or the notes are first read.
+
     Attributes
     ----------
     position : int

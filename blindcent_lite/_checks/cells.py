@@ -38,7 +38,7 @@ def find_bad_cells(values: np.ndarray, real_zeros: bool) -> tuple[np.ndarray, np
     if not columns:
         return filler, wild
 
-    habits = np.zeros((values.shape[1], 3))
+    habits = np.zeros((values.shape[1], 3))  # longest run, share of zeros, share of repeats
     for i, cells in columns.items():
         lengths = _runs(cells)[1]
         habits[i] = lengths.max(), np.mean(cells == 0), 1 - len(lengths) / len(cells)
@@ -75,7 +75,7 @@ def _worth_a_look(values: np.ndarray) -> np.ndarray:
 
 def _filled_rows(values: np.ndarray) -> np.ndarray:
     """Find the rows that hold one value throughout, if that value is rare in the other rows."""
-    rows = np.flatnonzero(~(np.abs(values[:, 0] - values[:, -1]) > 0))
+    rows = np.flatnonzero(~(np.abs(values[:, 0] - values[:, -1]) > 0))  # equal ends, or a gap
     level, width = np.fmax.reduce(values[rows], axis=1), np.sum(~np.isnan(values[rows]), axis=1)
     flat = (level == np.fmin.reduce(values[rows], axis=1)) & (width > 2)
     if not 0 < flat.sum() < len(values):

@@ -12,6 +12,7 @@ LARGEST_SHARE = 0.75
 
 def odd_units(spreads: np.ndarray, centrality: pd.Series) -> tuple[str, ...]:
     """Name any columns on a scale apart from the rest, or one that wins by its scale alone."""
+    # Cut the sorted spreads into groups at each large jump. The median's group is the usual one.
     order, sizes = np.argsort(spreads), np.arange(1, len(spreads))
     jumps, fewer = spreads[order[1:]] / spreads[order[:-1]], np.minimum(sizes, sizes[::-1])
     # A cluster of g nodes outweighs its neighbours by about g at most; cents outweigh by 100.

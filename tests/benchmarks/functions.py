@@ -38,8 +38,13 @@ def factor_model(samples, nodes):
 
 
 def spectral_cases():
-    for shape in [(500, 34), (5000, 1000), (300, 20_000)]:
-        signals, size = factor_model(*shape), f"{shape[0]:,} × {shape[1]:,}"
+    shapes = [(500, 34), (5000, 1000), (200, 2000), (300, 20_000)]
+    tables = [(factor_model(*shape), "") for shape in shapes]
+    # Ties make the checks look at every column, as real data often does.
+    tables.append((factor_model(1000, 50).round(1), ", rounded"))
+    for signals, detail in tables:
+        shape = signals.shape
+        size = f"{shape[0]:,} × {shape[1]:,}{detail}"
         # The covariance of 20,000 columns would not fit in memory.
         whole = ["full", "covariance_eigh"] if shape[0] > shape[1] else ["full"]
         every = {f"PCA, {solver}": PCA(svd_solver=solver).fit for solver in whole}
