@@ -1,7 +1,8 @@
 """From a fit to a centrality, with draws that show how far it could be off."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from scipy.linalg import eigh
@@ -41,38 +42,38 @@ def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranki
     shares = softmax([-fit.cost / len(fit.scales) for fit in fits])
     pooled = shares @ [perron(fit.edges.mean) for fit in fits]
     rng, repeats, plausible = np.random.default_rng(0), [], []
-    for place in shares.cumsum().searchsorted((np.arange(tuning.DRAWS) + 1 / 2) / tuning.DRAWS):
-        repeat, graph = _draw_graphs(fits[place], rng)
-        repeats.append(perron(repeat))
-        plausible.append(perron(graph))
-        tick()
+    counts = np.diff(np.round(tuning.DRAWS * shares.cumsum()), prepend=0).astype(int)
+    for fit, count in zip(fits, counts, strict=True):
+        for repeat, graph in islice(_draw_graphs(fit, rng), count):
+            repeats.append(perron(repeat))
+            plausible.append(perron(graph))
+            tick()
     centrality = _sharpened(
         data, fits[0], pooled / np.linalg.norm(pooled), np.var(plausible, axis=0).mean()
     )
     return Ranking(centrality, np.array(repeats), np.array(plausible))
 
 
-def _draw_graphs(fit: Fit, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Draw an expected graph that a fresh sample might give, and a graph that might be true."""
+def _draw_graphs(fit: Fit, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield an expected graph that a fresh sample might give, and a graph that might be true."""
     edges = fit.edges
-    uniform = _symmetric(rng.random(edges.view.shape))
-    normal = _symmetric(rng.standard_normal(edges.view.shape))
-    stand_in = (uniform < edges.chance) * edges.weight
-    fresh = weigh(stand_in + np.sqrt(edges.noise) * normal, edges.noise, fit.prior)
+    cautious = weigh(edges.view, tuning.CAUTION * edges.noise, fit.prior)
     # The unlinked pairs show how much of the noise that was allowed for is really in the weights.
     real = np.sqrt(np.average(edges.view**2 / edges.noise, weights=1 - edges.chance))
     spare = (1 - real) * edges.error / np.sqrt(edges.noise)
-    cautious = weigh(edges.view, tuning.CAUTION * edges.noise, fit.prior)
-    return (
-        fresh.chance * (fresh.weight - spare * normal),
-        (uniform < cautious.chance) * (cautious.weight + np.sqrt(cautious.error) * normal),
-    )
+    stand_in = (_symmetric(rng.random(edges.view.shape)) < edges.chance) * edges.weight
+    while True:
+        linked = _symmetric(rng.random(edges.view.shape)) < cautious.chance
+        normal = _symmetric(rng.standard_normal(edges.view.shape))
+        fresh = weigh(stand_in + np.sqrt(edges.noise) * normal, edges.noise, fit.prior)
+        yield (
+            fresh.chance * (fresh.weight - spare * normal),
+            linked * (cautious.weight + np.sqrt(cautious.error) * normal),
+        )
 
 
 def from_correlations(data: Data, fit: Fit, tick: Callable[[], object]) -> Ranking:
-    """Rank by the positive entries of the correlations' square root. This is the fallback."""
-    # Drivers lift every entry, so then the strongest must count for more.
-    power = 2 if fit.loadings.size else 1
+    """Rank by the strongest entries of the correlations' square root. This is the fallback."""
     # Under a high-pass filter the centrality has little variance, and neighbours move apart.
     by_graph = perron(fit.edges.mean)
     sign = np.sign(by_graph @ data.correlation @ by_graph - 1)
@@ -80,7 +81,7 @@ def from_correlations(data: Data, fit: Fit, tick: Callable[[], object]) -> Ranki
     def rank(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         spectrum, vectors = np.linalg.eigh(correlation)
         root = vectors * np.sqrt(spectrum.clip(min=0)) @ vectors.T
-        return perron(_symmetric(sign * root).clip(min=0) ** power), root
+        return perron(_symmetric(sign * root).clip(min=0) ** 2), root
 
     centrality, root = rank(data.correlation)
     rng, repeats = np.random.default_rng(0), []

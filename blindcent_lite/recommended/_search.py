@@ -28,7 +28,9 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
             pace = abs(fit.cost - before.cost)
             moved = np.linalg.norm(fit.guess - before.guess) / np.linalg.norm(fit.guess)
             settled = max(pace / nodes, float(moved)) < tuning.LEAST_ERROR
-            if settled or fit.cost > hopeless + (left + 1) * pace:
+            # A wild cost swings so much that its pace means nothing.
+            limit = min(hopeless + (left + 1) * pace, tuning.ROUNDS * hopeless)
+            if settled or fit.cost > limit:
                 break
         return fit
 

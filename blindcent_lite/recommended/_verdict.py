@@ -41,14 +41,16 @@ class Findings:
     def credible(self) -> bool:
         """Tell whether to rank by the graph, and not by the fallback.
 
-        Where drivers could be the cause, a graph must also be mostly sure and mostly whole.
+        Where drivers could be the cause, a graph must also be mostly sure and mostly whole, and
+        either be found or leave the drivers in place.
         """
         chance = self.fits[0].edges.chance
         sure = np.sum(chance**2) > np.sum(chance) / 2
         whole = _in_largest_piece(chance > 1 / 2).mean() > 1 / 2
+        convincing = sure and whole and (self.found or self.fits[0].loadings.size)
         # On few nodes the misfit is itself noisy, so it gets the benefit of its standard error.
         tolerable = self.fits[0].misfit <= tuning.MOST_MISFIT**2 + 2 / len(chance)
-        return bool(tolerable and (sure and whole or not self.loadings_alone.size))
+        return bool(tolerable and (convincing or not self.loadings_alone.size))
 
     @property
     def loadings(self) -> np.ndarray:
