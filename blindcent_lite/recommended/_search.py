@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import median_abs_deviation
 
 from . import _tuning as tuning
-from ._edges import Prior, learn, typical_propensity, weigh
+from ._edges import Prior, cavity, learn, typical_propensity, weigh
 from ._model import Fit, driver_charge, improve, most_drivers
 from ._prepare import Data
 from ._ranking import perron
@@ -102,9 +102,7 @@ def start(data: Data, spectrum: np.ndarray, vectors: np.ndarray, sign: int, driv
         edges = weigh(view / unit, np.full_like(view, (error / unit) ** 2), prior)
         learned, mean = learn(edges, prior)
         prior, unit = replace(prior, propensity=learned.propensity), max(unit * mean, error)
-    return _in_doubt(
-        Fit(edges, prior, edges.mean, edges.variance.mean(), np.ones(nodes), loadings, drivers)
-    )
+    return _in_doubt(Fit(edges, prior, *cavity(edges), np.ones(nodes), loadings, drivers))
 
 
 def _in_doubt(fit: Fit) -> Fit:
