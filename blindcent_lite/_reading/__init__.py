@@ -1,8 +1,10 @@
-"""Read a file as people save it.
+"""Read a file as people save it, in these steps.
 
-`files` opens it, through `text` and `blocks` or `workbooks`, and `layout` finds its table.
-`columns` tells labels from nodes, and `reshaping` gives each node a column. `numbers`, `labels` and
-`dates` read the cells, `summaries` and `ids` find what is not data, and `tables` joins it all up.
+1. `text` or `workbooks` opens it. `layout` finds the table in its first rows, and `rows` keeps the
+   rows that are samples.
+2. `columns` tells labels from nodes, and `reshaping` gives each node a column.
+3. `numbers` reads the nodes' cells. `labels` reads the samples' labels, with the help of `dates`.
+4. `summaries` and `ids` find the rows and columns that only pass for data.
 """
 
 import os
@@ -12,9 +14,22 @@ from typing import Literal
 
 import pandas as pd
 
-from .cells import Options
-from .files import load
-from .tables import build_table
+from . import cells, ids, labels, numbers, reshaping, summaries, text, workbooks
+from .columns import Table, choose_nodes, sort_columns
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_LOAD = "Load it with {}, and pass the estimator its table of samples by nodes."
+_OTHER_FILES = {
+    "folder": "Pass one file of the folder, or read each and join them with pandas.concat.",
+    **dict.fromkeys([".gz", ".zip", ".bz2", ".xz", ".7z", ".tar"], "Unpack it, and pass its file."),
+    **dict.fromkeys([".npy", ".npz"], _LOAD.format("numpy.load")),
+    ".mat": _LOAD.format("scipy.io.loadmat"),
+    ".h5": _LOAD.format("h5py"),
+    ".json": _LOAD.format("pandas.read_json"),
+    ".parquet": _LOAD.format("pandas.read_parquet"),
+    ".feather": _LOAD.format("pandas.read_feather"),
+    ".dta": _LOAD.format("pandas.read_stata"),
+}
 
 
 def read_signals(
@@ -97,25 +112,47 @@ def read_signals(
     2024-01-30    3.0    NaN
     2024-01-31    1.5    2.0
     """
+    options = cells.Options(**locals())
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ','; got {decimal!r}.")
     if long is not None and not (isinstance(long, tuple | list) and len({*long}) == len(long) == 3):
         raise ValueError(f"long must name three columns, (sample, node, value); got {long!r}.")
     if separator is not None and len(separator.encode()) != 1:
         raise ValueError(f"separator must be one ASCII character; got {separator!r}.")
-    marks = list(map(str, [missing] if isinstance(missing, str | int | float) else missing))
-    options = Options(
-        sheet=sheet,
-        header=header,
-        index=index,
-        columns=columns,
-        drop=drop,
-        long=long,
-        missing=marks,
-        decimal=decimal,
-        dayfirst=dayfirst,
-        date_format=date_format,
-        separator=separator,
-        encoding=encoding,
+    options.missing = [*map(str, [missing] if isinstance(missing, str | int | float) else missing)]
+
+    path = Path(path).expanduser()
+    if advice := _OTHER_FILES.get("folder" if path.is_dir() else path.suffix.lower()):
+        raise ValueError(f"{path.name} is not a text file or a workbook. {advice}")
+    cells.refuse_size(path.stat().st_size, "bytes")
+    notes: list[str] = []
+    source = workbooks if path.suffix.lower() in _WORKBOOKS else text
+    layout, body = source.read(path, options, notes)
+    table = sort_columns(layout, body, options)
+    wide = reshaping.widen(table, options, notes)
+    signals = _read_cells(wide, options, notes)
+    if table.others:
+        notes.append(f"Columns not read as nodes: {cells.listed([*table.others.values()])}.")
+    if wide is table:  # in a reshaped table, every column is a node
+        ids.query_columns(signals, table.role, options, notes)
+    signals.attrs["notes"] = notes
+    return signals
+
+
+def _read_cells(table: Table, options: cells.Options, notes: list[str]) -> pd.DataFrame:
+    """Return the nodes' numbers under the samples' labels, oldest first and without summaries."""
+    names = choose_nodes(table, options, notes)
+    values = numbers.to_numbers(table.body, names, table.layout.mark, options)
+    index: pd.Index = pd.RangeIndex(len(values))
+    if table.labels:
+        index = labels.read_labels(table.labels, table.role, options)
+    kept = summaries.between_summaries(
+        values, index, table.labels.get("main"), table.body.index, notes
     )
-    return build_table(*load(Path(path).expanduser(), options), options)
+    values, index = values[kept], index[kept]
+    if index.hasnans:
+        labels.refuse_unread(table.labels, kept, index)
+    order = labels.oldest_first(index, notes)
+    if (index.dtype.kind == "M" or len(names) <= 2) and index.has_duplicates:
+        index = reshaping.settle_repeats(table, table.body.iloc[kept], index)
+    return pd.DataFrame(values[order], index[order], list(names.values()), copy=False)

@@ -1,29 +1,17 @@
-"""Find the table among a file's titles, units and footers, from a sample of its rows."""
+"""Find the table among a file's titles and units, from a sample of its rows."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, TypeAlias
 
-from .cells import some, to_text
-from .dates import spellings_of
-from .ids import ID_NAME
-from .numbers import GAPS, marks_of
-from .summaries import SUMMARY
+from . import dates, ids, numbers
 
-Rows: TypeAlias = dict[int, list[str]]
+Rows = dict[int, list[str]]  # by line number
 
-LABEL_NAME = re.compile(
-    r"(date|datum|datetime|(?-i:t)|time|zeit|timestamp|period|step|index|id|year|quarter|month|week"
-    r"|day|hour|minute|sample|trial|observation|subject|participant|respondent)"
-    r"([ _]?(id|no|number)|_m?s| ?[(\[][a-z]+[)\]])?"  # Subject ID, time_ms, Time (s)
-    rf"|{ID_NAME}|unnamed: 0",  # pandas' old index
-    re.IGNORECASE,
-)
-_ALIKE = str.maketrans("23456789", "1" * 8)
+_ALIKE = bytes.maketrans(b"23456789", b"11111111")
 # Days and months that pass for numbers: 20240131, 202401, 2024.01 and 01.2024.
 _NUMERIC_DATE = re.compile(
     r"(19|20)\d\d(\.?(0[1-9]|1[0-2])|(0[1-9]|1[0-2])[0-3]\d)|(0?[1-9]|1[0-2])\.(19|20)\d\d"
@@ -39,128 +27,107 @@ class Layout:
     start: int  # the first line of data
     kinds: list[str]
     typical: list[list[str]]  # a few rows of data
-    skipped: set[int]  # the lines that hold neither names nor samples
-    repeatable: list[list[str]]  # the heads that could not be data
+    titles: set[int]  # the other lines above the data
     mark: str | None = None  # the decimal mark, if the typical rows show it
 
-    def samples(self, rows: Iterable[tuple[int, list[Any]]]) -> dict[int, list[Any]]:
-        """Keep the rows that are samples, and refuse any that do not fit the columns."""
-        kept, width = {}, len(self.kinds)
-        for line, row in rows:
-            if not any(map(to_text, row)):
-                continue
-            misfit = len(row) < width or any(map(to_text, row[width:]))
-            if row[:width] in self.repeatable or (misfit and _is_remark(row, self.kinds)):
-                self.skipped.add(line)
-            elif misfit:
-                raise ValueError(
-                    f"Line {line} does not have one cell for each of the {width} columns. Look "
-                    "for a missing or extra separator, or a column with no name. If the names are "
-                    f"not on line {self.top or 1}, pass their line as header=."
-                )
-            else:
-                kept[line] = row[:width]
-        return kept
 
-
-def kinds_of(cells: Sequence[str]) -> list[str]:
-    """Say whether each cell looks like a "gap", a "number", a "date" or "text"."""
-    return [_kind(cell) for cell in "\0".join(cells).translate(_ALIKE).split("\0")]
+def kind_of(cell: str) -> str:
+    """Say whether a cell looks like a "gap", a "number", a "date" or "text"."""
+    return _kind_of_shape(cell.encode().translate(_ALIKE).decode())
 
 
 @lru_cache(4096)
-def _kind(shape: str) -> str:
-    if shape.lower() in GAPS or marks_of(shape):
-        return "number" if marks_of(shape) else "gap"
-    dated = re.match(r"\d{1,4}([-/.] ?)\d\d?\1\d+(\b|T)", shape)  # however it goes on
-    return "date" if dated or ("1" in shape and spellings_of(shape)) else "text"
+def _kind_of_shape(shape: str) -> str:
+    if numbers.marks_of(shape):
+        return "gap" if shape.lower() in numbers.GAPS else "number"
+    starts_as_date = re.match(r"\d{1,4}([-/.] ?)\d\d?\1\d+(\b|T)", shape)
+    return "date" if starts_as_date or ("1" in shape and dates.spellings_of(shape)) else "text"
 
 
 def usual_kind(cells: Sequence[str]) -> str:
     """Return the commonest kind among the cells that are not gaps."""
+    dated = len(cells) > 1 and all(map(_NUMERIC_DATE.fullmatch, cells))
     # Among 1.2019, 1.2020 and 1.2018 the month never changes, so they are exchange rates.
-    if (
-        all(map(_NUMERIC_DATE.fullmatch, cells))
-        and len(cells) > 1
-        and {c[:2] for c in cells} != {cells[0][0] + "."}
-    ):
+    if dated and {cell[:2] for cell in cells} != {cells[0][0] + "."}:
         return "date"
-    found = kinds_of(cells)
-    return max(["gap", "date", "number", "text"], key=lambda k: k != "gap" and found.count(k))
+    found = [kind for kind in map(kind_of, cells) if kind != "gap"]
+    return max(["gap", "date", "number", "text"], key=found.count)
 
 
-def are_times(names: Collection[str]) -> list[bool]:
+def are_times(names: Sequence[str]) -> list[bool]:
     """Say which column names are dates or years, if the dates run across the top."""
-    times = [
-        kind == "date"
-        or bool(_NUMERIC_DATE.fullmatch(name) or re.fullmatch(r"(18|19|20)\d\d", name))
-        for name, kind in zip(names, kinds_of(list(names)), strict=False)
-    ]
+    year_or_date = re.compile(rf"(18|19|20)\d\d|{_NUMERIC_DATE.pattern}")
+    times = [kind_of(name) == "date" or bool(year_or_date.fullmatch(name)) for name in names]
     return times if sum(times) > max(2, len(times) / 2) else []
 
 
-def sample(rows: Iterator[tuple[int, list[str]]], header: int | None = None) -> Rows:
-    """Take enough rows to get past the titles: up to 200, or fewer if they are wide."""
-    taken, cells = {}, 0
+def _sample(rows: Iterable[tuple[int, list[str]]], header: int) -> Rows:
+    """Take enough rows to get past the titles: 200, or fewer if they are wide."""
+    taken: Rows = {}
     for line, row in rows:
         if any(row):
             taken[line] = row
-            cells += max(len(row), 10) * (line > (header or 0))
-        if cells > max(2000, 16 * len(row)):
+        if min(len(taken), line - header) > max(16, 2000 // max(len(row), 10)):
             break
     return taken
 
 
-def find_layout(rows: Rows, header: int | None) -> Layout:
+def find_layout(lines: Iterable[tuple[int, list[str]]], header: int | None) -> Layout:
     """Tell the names from the titles above them and the data below."""
-    below = [row for line, row in rows.items() if line > (header or 0)]
-    # Judge each column by the later rows of the commonest length, which are clear of titles.
-    lengths = Counter(map(len, below))
-    length = max(lengths, key=lambda length: lengths[length] * length, default=0)
-    typical = [row for row in below if len(row) == length]
-    typical = typical[len(typical) // 2 :: len(typical) // min(24, 4 + 2000 // (length + 1)) + 1]
+    rows = _sample(lines, header or 0)
+    typical = _typical([row for line, row in rows.items() if line > (header or 0)])
     usual = [usual_kind(cells) for cells in zip(*typical, strict=True)]
     if "number" not in usual:
         raise ValueError(
             "Found no rows of numbers in the file. If it has some, pass the character between "
             "them as separator=, or the number of the line with their names as header=."
         )
-
-    def holds_data(row: list[str]) -> bool:
-        return any(u == k in ("number", "date") for u, k in zip(usual, kinds_of(row), strict=False))
-
-    rows = rows | _padded_header(rows, usual, typical)
+    rows |= _padded_header(rows, usual, typical)
     top = _header_line(rows, usual) if header is None else header
-    if top is not False and top not in rows:
+    start = next((n for n in rows if n > top and (not top or _holds_data(rows[n], usual))), 0)
+    if not start or (top is not False and top not in rows):
         raise ValueError(
-            f"header={header} must be the number of a line that is not empty, counting from 1."
+            f"Found no names above rows of numbers with header={top}. Pass the number of the line "
+            "with the names, counting from 1, or header=False if there is none."
         )
-    start = next((n for n in rows if n > top and (not top or holds_data(rows[n]))), 0)
-    if not start:
-        raise ValueError("Found no rows of numbers below the column names.")
     heads = {line: row for line, row in rows.items() if top <= line < start}
-    names = heads.setdefault(top, [str(place) for place in range(length)])
+    names = heads.setdefault(top, [str(place) for place in range(len(usual))])
+    named = len(names) - names.count("")
     # A title with commas in it can pass for a header, and so can a row of units.
-    rivals = [n for n in heads if len({*heads[n]} - {""}) >= max(len(names) - names.count(""), 3)]
+    rivals = [line for line, row in heads.items() if len({*row} - {""}) >= max(named, 3)]
     if header is None and len(rivals) > 1:
         raise ValueError(
-            f"Lines {some(rivals)} could each hold the column names. Pass the right one as header=."
+            f"Lines {', '.join(map(str, rivals))} could each hold the column names. Pass the right "
+            "one as header=."
         )
     groups = rows.get(top - 1, [])
-    if len({*names} - {""}) < len(names) - names.count("") and len({*groups} - {""}) > 1:
+    if len({*names} - {""}) < named and len({*groups} - {""}) > 1:
         # Repeated names belong to groups, and a merged cell names only its first column.
         heads = {top - 1: list(accumulate(groups, lambda left, name: str(name or left))), **heads}
     width = max(place for place, name in enumerate(names, 1) if name)
+    if width > len(usual) or "number" not in usual[:width]:
+        raise ValueError(
+            f"Line {top} names {width} columns, but most rows have {len(usual)} cells. Look for a "
+            "missing or extra separator. If the names are on another line, pass it as header=."
+        )
     levels = [(row + [""] * width)[:width] for row in heads.values()]
-    return Layout(
-        heads=levels,
-        top=top,
-        start=start,
-        kinds=(usual + ["gap"] * width)[:width],
-        typical=typical,
-        skipped={line for line in rows if line < start} - {top},
-        repeatable=[row for row in levels if not holds_data(row)],
-    )
+    titles = {line for line in rows if line < start} - {top}
+    return Layout(levels, top, start, usual[:width], [rows[start], *typical], titles)
+
+
+def _typical(rows: list[list[str]]) -> list[list[str]]:
+    """Return a few of the later rows of the commonest length, which are clear of titles."""
+    counts = Counter(map(len, rows))
+    length = max(counts, key=lambda length: counts[length] * length, default=0)
+    rows = [row for row in rows if len(row) == length]
+    wanted = min(24, 4 + 2000 // (length + 1))  # fewer, if they are wide
+    return rows[len(rows) // 2 :: len(rows) // wanted + 1]
+
+
+def _holds_data(row: list[str], usual: list[str]) -> bool:
+    """Say whether a row has a number or a date where the table has them."""
+    pairs = zip(usual, map(kind_of, row), strict=False)
+    return any(pair in [("number", "number"), ("date", "date")] for pair in pairs)
 
 
 def _padded_header(rows: Rows, usual: list[str], typical: list[list[str]]) -> Rows:
@@ -170,10 +137,10 @@ def _padded_header(rows: Rows, usual: list[str], typical: list[list[str]]) -> Ro
     short = len(usual) - len(rows[above])
     counts = [int(row[0]) for row in typical if row[0].isdecimal()]
     counted = short == 1 and counts and counts == sorted({*counts})
-    is_data = all(k in (u, "gap") for k, u in zip(kinds_of(rows[first]), usual, strict=False))
+    is_data = all(kind_of(cell) in (u, "gap") for cell, u in zip(rows[first], usual, strict=False))
     labelled = is_data and usual[-1] != "gap" and (counted or "number" not in usual[:short])
     # Under a name such as Date, it is the last column that lacks one.
-    named = LABEL_NAME.fullmatch(rows[above][0]) and rows[first][0] not in ("0", "1")
+    named = ids.LABEL_NAME.fullmatch(rows[above][0]) and rows[first][0] not in ("0", "1")
     return {above: [""] * short + rows[above]} if labelled and not named else {}
 
 
@@ -184,33 +151,18 @@ def _header_line(rows: Rows, usual: list[str]) -> int:
     needed = [i for i in needed if i != first] or needed  # row labels often have no name
     for line, row in rows.items():
         spans = all(i < len(row) and row[i] for i in needed)
-        kinds = set(zip(usual, kinds_of(row), strict=False))
-        names = list(filter(None, row))
+        kinds, names = set(zip(usual, map(kind_of, row), strict=False)), list(filter(None, row))
         # Names may be whole numbers, so long as one is a word where data would be.
         worded = any(u not in (k, "text") and k in ("text", "date") for u, k in kinds)
-        measured = any(
-            k == "number" and not n.isdigit() for n, k in zip(names, kinds_of(names), strict=True)
-        )
+        measured = any(not name.isdigit() and kind_of(name) == "number" for name in names)
         counted = names == list(map(str, range(len(names))))  # as pandas writes them
         dated = ("date", "date") in kinds
-        if spans and (counted or are_times(names) or (worded and not measured and not dated)):
+        if spans and (counted or (worded and not measured and not dated) or are_times(names)):
             return line
         if spans or (dated and len(row) >= len(usual)):
             break
     raise ValueError(
         f"Found no line that names every column: line {line} looks like data. Pass the number of "
-        "the line with the names as header=, or header=False if there is none."
+        "the line with the names as header=, or header=False if there is none. If the cells were "
+        "split wrongly, pass separator=."
     )
-
-
-def _is_remark(row: list[Any], usual: list[str]) -> bool:
-    cells = list(map(to_text, row))
-    return is_footer(cells, usual) or bool(SUMMARY.fullmatch(cells[0]))
-
-
-def is_footer(row: list[str], usual: list[str]) -> bool:
-    """A footer starts with words, has no date where dates go, and has at most one number."""
-    kinds = kinds_of(list(filter(None, row)))
-    dated = ("date", "date") in zip(usual, kinds_of(row), strict=False)
-    allowed = ("date" in usual or "text" not in usual) and usual.count("number") > 2
-    return kinds[:1] == ["text"] and not dated and kinds.count("number") <= allowed

@@ -1,89 +1,80 @@
 """Give each node a column, in a file that is long or has its dates across the top."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from .cells import Options, lines_called, refuse_cells, refuse_size, to_text
-from .columns import Columns, positions
-from .labels import part_of_date
-from .layout import LABEL_NAME, Layout, usual_kind
-from .numbers import to_numbers
+from . import cells, ids, labels, layout, numbers
+from .columns import Table, positions
 
 
-def pivot(
-    layout: Layout, body: pd.DataFrame, columns: Columns, options: Options
-) -> tuple[Layout, pd.DataFrame]:
+def widen(table: Table, options: cells.Options, notes: list[str]) -> Table:
+    """Return the table itself if its nodes are columns already, or else one in which they are."""
+    across = layout.are_times([*table.nodes.values()]) if table.role in ("words", "node") else []
+    times = dict(compress(table.nodes.items(), across))
+    if not (options.long or times):
+        return table
+    table.others.update({i: name for i, name in table.nodes.items() if i not in times})
+    if options.long:
+        return _pivot(table, options)
+    notes.append("The dates run across the top, so each row is a node.")
+    names = table.labels["main"]
+    cells.refuse_cells(
+        names,
+        names.duplicated(),
+        "names a second row. Pass index= with the column that names the nodes.",
+    )
+    values = numbers.to_numbers(table.body, times, table.layout.mark, options).T
+    role = "date" if layout.usual_kind([*times.values()]) == "date" else "node"
+    lines = [table.layout.top] * len(times)
+    main = pd.Series([*times.values()], lines, object, "Date" if role == "date" else "Year")
+    return _wide(table, values, names.tolist(), {"main": main}, role)
+
+
+def _pivot(table: Table, options: cells.Options) -> Table:
     """Spread one row for each measurement into one for each sample."""
-    node, value = (positions(layout.heads, [name])[0] for name in options.long[1:])
-    labels = [i for i in columns.parts.values() if i != node]
-    columns.others[:] = [i for i in columns.others + columns.nodes if i not in (node, value)]
-    rows = body.groupby(labels, sort=False, dropna=False).ngroup().to_numpy()
-    places, names = pd.factorize(body[node], use_na_sentinel=False)
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(rows), prepend=-1))
-    refuse_size(len(firsts) * len(names), "cells")
-    places = places + rows * len(names)
-    refuse_cells(
-        body[node].rename(columns.names[node]),
+    body, mark = table.body, table.layout.mark
+    node, value = (positions(table.layout.heads, [name])[0] for name in options.long[1:])
+    rows = body.groupby([*table.labels.values()], sort=False, dropna=False).ngroup().to_numpy()
+    columns, names = pd.factorize(body[node], use_na_sentinel=False)
+    firsts = np.diff(np.maximum.accumulate(rows), prepend=-1) > 0  # the rows that start a sample
+    cells.refuse_size(firsts.sum() * len(names), "cells")
+    places = rows * len(names) + columns
+    cells.refuse_cells(
+        body[node].rename(options.long[1]),
         np.bincount(places)[places] > 1,
         "has more than one value for its sample. Keep one line for each node and sample.",
     )
-    values = np.full((len(firsts), len(names)), np.nan)
-    values.ravel()[places] = to_numbers(body, {value: columns.names[value]}, layout.mark, options)[
-        :, 0
-    ]
-    heads = [*(columns.names[i] for i in labels), *map(to_text, names)]
-    return _widen(
-        layout, body.iloc[firsts][labels], [layout.kinds[i] for i in labels], heads, values
+    values = np.full((firsts.sum(), len(names)), np.nan)
+    values[rows, columns] = numbers.to_numbers(body, {value: options.long[2]}, mark, options)[:, 0]
+    parts = {part: column[firsts] for part, column in table.labels.items()}
+    return _wide(table, values, names.tolist(), parts, table.role)
+
+
+def _wide(
+    table: Table, values: np.ndarray, names: list, parts: dict[str, pd.Series], role: str | None
+) -> Table:
+    names = list(map(cells.to_text, names))
+    body = pd.DataFrame(values, parts["main"].index, copy=False)
+    return Table(
+        replace(table.layout, heads=[names]), body, parts, role, dict(enumerate(names)), {}
     )
 
 
-def transpose(
-    layout: Layout, body: pd.DataFrame, columns: Columns, options: Options
-) -> tuple[Layout, pd.DataFrame]:
-    """Read each row as a node, and each dated column as a sample."""
-    times = {i: columns.names[i] for i in columns.times}
-    columns.others.extend(i for i in columns.nodes if i not in times)
-    kind = usual_kind(list(times.values()))
-    labels = pd.DataFrame(list(times.values()), [layout.top] * len(times), dtype=object)
-    nodes = body[columns.parts["main"]].rename(columns.names[columns.parts["main"]])
-    refuse_cells(
-        nodes,
-        nodes.duplicated().to_numpy(),
-        "names a second row. Pass index= with the column that names the nodes.",
-    )
-    heads = ["Date" if kind == "date" else "Year", *map(to_text, nodes)]
-    return _widen(layout, labels, [kind], heads, to_numbers(body, times, layout.mark, options).T)
-
-
-def _widen(
-    layout: Layout, labels: pd.DataFrame, kinds: list[str], heads: list[str], values: np.ndarray
-) -> tuple[Layout, pd.DataFrame]:
-    body = pd.concat(
-        [labels, pd.DataFrame(values, labels.index, copy=False)], axis=1, ignore_index=True
-    )
-    return replace(layout, heads=[heads], kinds=kinds + ["number"] * values.shape[1]), body
-
-
-def settle_repeats(labels: pd.Index, body: pd.DataFrame, columns: Columns) -> int | None:
+def settle_repeats(table: Table, body: pd.DataFrame, index: pd.Index) -> pd.Index:
     """Labels repeat. Refuse a long file, or return a column that tells equal dates apart."""
-    names, main, dated = columns.names, columns.parts["main"], labels.dtype.kind == "M"
-    for i in [*columns.others, *columns.nodes[:3]] if dated or len(columns.nodes) <= 2 else []:
-        coded = i in columns.others or (pd.to_numeric(body[i], errors="coerce") % 1 == 0).all()
-        values, pairs = (
-            [j for j in columns.nodes if j != i],
-            [labels.to_series(index=body.index), body[i]],
-        )
-        if (
-            coded
-            and values
-            and 2 * body[i].nunique() <= len(body)
-            and pd.MultiIndex.from_arrays(pairs).is_unique
-        ):
-            pair = sorted(
-                [names[main], names[i]],
-                key=lambda name: not (dated or part_of_date(name) or LABEL_NAME.fullmatch(name)),
+    dated, names = index.dtype.kind == "M", table.nodes | table.others
+    # In a long file, a column of words or of whole numbers names the nodes.
+    codes = [i for i in [*table.nodes][:3] if all(pd.to_numeric(body[i], errors="coerce") % 1 == 0)]
+    for i in [*table.others, *codes] if dated or len(table.nodes) <= 2 else []:
+        values = [j for j in table.nodes if j != i]
+        repeats = 2 * body[i].nunique() <= len(body)
+        if values and repeats and pd.MultiIndex.from_arrays([index, body[i]]).is_unique:
+            pair = [str(index.name or ""), names[i]]
+            pair.sort(  # the sample comes first
+                key=lambda n: not (dated or labels.part_of_date(n) or ids.LABEL_NAME.fullmatch(n))
             )
             long = (*pair, names[max(values, key=lambda j: body[j].nunique())])
             raise ValueError(
@@ -91,12 +82,15 @@ def settle_repeats(labels: pd.Index, body: pd.DataFrame, columns: Columns) -> in
                 f"columns of the sample, the node and the value, as in long={long}. If each row "
                 "is a sample, pass index=False."
             )
-    unique = [i for i in columns.others if body[i].is_unique and len(columns.nodes) > 2]
-    if dated and not unique:
-        date = labels[labels.duplicated()][0]
-        raise ValueError(
-            f"{lines_called(body.index[labels == date]).capitalize()} have the same date, {date}. "
-            "If they hold different nodes, pass long=(sample, node, value) with the names of those "
-            "columns. If they are separate samples, pass index=False."
-        )
-    return unique[0] if dated else None
+    if not dated:
+        return index
+    for i in table.others:  # roll calls share their dates, but each has its own code
+        if body[i].is_unique and len(table.nodes) > 2:
+            table.others[i] = str(index.name or "")  # the two columns change places
+            return pd.Index(body[i], name=names[i] or None)
+    date = index[index.duplicated()][0]
+    raise ValueError(
+        f"{cells.lines_called(body.index[index == date]).capitalize()} have the same date, {date}. "
+        "If they hold different nodes, pass long=(sample, node, value) with the names of those "
+        "columns. If they are separate samples, pass index=False."
+    )

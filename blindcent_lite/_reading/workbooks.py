@@ -1,39 +1,40 @@
 """Have calamine read a sheet of a workbook."""
 
 import re
+import zlib
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, is_zipfile
-from zlib import error as DamagedStream
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from .cells import Options, refuse_size, to_text
-from .layout import Layout, Rows, find_layout, kinds_of, sample
+from .layout import Layout, find_layout, kind_of
+from .rows import keep_samples
 
 
-def read_workbook(path: Path, options: Options) -> tuple[Layout, pd.DataFrame]:
-    """Return the layout and body of the named sheet, or of the only one with a table of numbers."""
-    header, sheet = options.header, options.sheet
+def read(path: Path, options: Options, notes: list[str]) -> tuple[Layout, pd.DataFrame]:
+    """Return the layout and samples of the named sheet, or of the only one with a table."""
     try:
         formulas = _inspect(path) if is_zipfile(path) else {}
         with CalamineWorkbook.from_path(path) as book:
             names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            if not names or sheet not in (None, *names):
-                raise ValueError(f"{path.name} has no sheet {sheet!r}. It has {names}.")
-            sheets = {
+            if not names or options.sheet not in (None, *names):
+                raise ValueError(f"{path.name} has no sheet {options.sheet!r}. It has {names}.")
+            sheets: dict[str, list] = {
                 name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                     skip_empty_area=False, preserve_errors=True
                 )
-                for name in ([sheet] if sheet else names)
+                for name in ([options.sheet] if options.sheet else names)
             }
-    except (BadZipFile, DamagedStream, CalamineError, RuntimeError, EOFError, OSError) as error:
+    except (BadZipFile, zlib.error, CalamineError, RuntimeError, EOFError, OSError) as error:
         raise ValueError(
             f"{path.name} is empty, damaged, locked by a password or not an {path.suffix[1:]} "
             "workbook. Save it again from a spreadsheet program. If it is text, rename it to .csv."
         ) from error
-    tops = {name: _top(rows, header) for name, rows in sheets.items()}
-    tables = [n for n in tops if sum("number" in kinds_of(row) for row in tops[n].values()) >= 2]
+    tables = [
+        name for name, rows in sheets.items() if _has_numbers(rows[: (options.header or 0) + 200])
+    ]
     if len(tables) > 1:
         raise ValueError(f"{path.name} has several sheets, {tables}. Choose one with sheet=.")
     sheet = [*tables, *sheets][0]
@@ -42,19 +43,17 @@ def read_workbook(path: Path, options: Options) -> tuple[Layout, pd.DataFrame]:
             f"Line {line} has a formula whose value was never worked out. Open {path.name} in a "
             "spreadsheet program and save it again, as xlsx or CSV."
         )
-    layout = find_layout(tops[sheet], header)
-    rows = layout.samples(enumerate(sheets[sheet][layout.start - 1 :], layout.start))
-    body = pd.DataFrame(list(rows.values()), list(rows))
-    return layout, body.apply(lambda cells: cells.map(_plain) if cells.dtype.kind != "f" else cells)
+    texts = {line: list(map(to_text, row)) for line, row in enumerate(sheets[sheet], 1)}
+    layout = find_layout(texts.items(), options.header)
+    texts = {line: row for line, row in texts.items() if line >= layout.start}
+    body = pd.DataFrame(sheets[sheet][layout.start - 1 :], list(texts))
+    for i in body.select_dtypes(exclude=[float, int]):  # dates become text, as in a text file
+        body[i] = body[i].map(lambda cell: cell if isinstance(cell, float | int) else to_text(cell))
+    return layout, keep_samples(body, texts, layout, options, notes)
 
 
-def _plain(cell: object) -> object:
-    """Turn dates into text, as they would come from a text file."""
-    return cell if isinstance(cell, float | int) else str(cell).strip()
-
-
-def _top(rows: list[list], header: int | None) -> Rows:
-    return sample(((n, list(map(to_text, row))) for n, row in enumerate(rows, 1)), header)
+def _has_numbers(rows: list[list]) -> bool:
+    return sum("number" in map(kind_of, map(to_text, row)) for row in rows) > 1
 
 
 def _inspect(path: Path) -> dict[str, int]:

@@ -107,6 +107,14 @@ def test_ids_that_repeat_are_known_by_name_and_others_by_their_letters(read):
     assert "drop=['site_id']" in table.attrs["notes"][-1]
 
 
+@pytest.mark.parametrize("decimals", [0, 2])
+def test_ids_that_repeat_are_noted_under_any_name(read, decimals):
+    sites = np.random.default_rng(0).choice([1021, 3055, 4410, 7302], 40)
+    table = read(SAMPLES.round(decimals).assign(SITE=sites).to_csv(index=False))
+    assert list(table) == ["A", "B", "C", "SITE"]
+    assert "drop=['SITE']" in table.attrs["notes"][0]
+
+
 def test_a_large_count_that_moves_with_the_others_is_a_node(read):
     table = read(SAMPLES.assign(D=(1e5 * SAMPLES["A"]).round() + np.arange(40)).to_csv(index=False))
     assert (list(table), table.attrs["notes"]) == ([*"ABCD"], [])

@@ -111,6 +111,7 @@ def test_fractions_of_a_second(read):
         ("h", {"Year": "%Y", "Month": "%m", "Day": "%d", "Hour": "%H"}),
         ("h", {"Year": "%Y", "Month": "%m", "Day": "%d", "Time": "%H:%M"}),
         ("D", {"day": "%d", "month": "%m", "year": "%Y"}),
+        ("D", {"Year": "%Y", "Day": "%j"}),
         ("M", {"Year": "%Y", "Month": "%B"}),
         ("M", {"Monat": "%m", "Jahr": "%Y"}),
         ("Q", {"Year": "%Y", "Quarter": "Q%q"}),

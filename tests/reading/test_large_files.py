@@ -48,10 +48,11 @@ def test_repeated_headers_subtotals_and_empty_rows_are_left_out(read_with):
         ["01.01.2030", "1", '"0,125"', "0.125"],
         ["01.01.2030", "1", "01.05.2024", "3"],
         ["01.01.2030", "1", '"2', "3"],
+        ["01.01.2030", "1", "2\0.5", "3"],
         ["32.01.2030", "1", "2", "3"],
         ["Date", "B", "A", "C"],
     ],
-    ids=" ".join,
+    ids=lambda cells: ascii(" ".join(cells)),
 )
 def test_a_fault_is_refused_by_its_line(read_with, cells):
     with pytest.raises(ValueError, match="[Ll]ine 7004"):
@@ -65,3 +66,11 @@ def test_a_late_cell_settles_the_decimal_mark(read):
 def test_one_point_among_decimal_commas_is_not_taken_for_thousands(read):
     with pytest.raises(ValueError, match="Line 502, column 'A': '1.234' is ambiguous"):
         read("A;B\n" + "1,25;5\n" * 500 + "1.234;6\n")
+
+
+@pytest.mark.parametrize("fault", ["2.5;01.01.2030;1", "1;01.01.2030;2.5"])
+def test_thousands_marks_are_checked_on_both_sides_of_the_dates(read, fault):
+    text = "A;Date;B\n" + "".join(f"1.234,5;{day:%d.%m.%Y};2.345,5\n" for day in DAYS[:500])
+    assert read(text).iloc[-1].tolist() == [1234.5, 2345.5]
+    with pytest.raises(ValueError, match="Line 502.*'2.5' is not a number"):
+        read(text + fault)

@@ -86,6 +86,9 @@ def test_spellings_of_one_table(read, text):
         ("Year,A\n" + "".join(f"199{n},{n}\n" for n in range(9)) + "Max,8", "Line 11.*'Max'", None),
         ("value\n1,5\n2,5\n", "header=", None),
         (PLAIN.replace(",C", ""), "header=", None),
+        (PLAIN.replace(",C", ",C,D"), "Line 1 names 5 columns, but most rows have 4", None),
+        (PLAIN + 'Notes,,,,,,"a\nb"\n', "beyond the last column runs over several lines", None),
+        (PLAIN.replace(",6\n", ",6,,7\n"), "Line 4 does not have one cell for each", None),
         (PLAIN.replace("1.5", "1\0.5"), "Line 2 holds a NUL", None),
         ('Who,A,B\n"Ann,1,2\n"Bo,3,4\nCy,5,6\n', "quotation mark on line 2", None),
         (HEAD, "no rows of numbers", None),
@@ -117,7 +120,7 @@ def test_a_first_line_of_numbers_needs_header(read):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("name", ["Öl", "Genève", "€", "T °C"])
+@pytest.mark.parametrize("name", ["Öl", "ÄÖ", "ÅÄÖ", "Genève", "€", "T °C"])
 def test_the_encodings_that_excel_writes(read, encoding, name):
     table = read((f"{name};B\n" + "12,5 €;3,2 €\n" * 9).encode(encoding))
     assert table.iloc[0].to_dict() == {name: 12.5, "B": 3.2}
@@ -126,3 +129,30 @@ def test_the_encodings_that_excel_writes(read, encoding, name):
 def test_row_numbers_that_r_leaves_unnamed(read):
     rows = SAMPLES.rename(lambda n: n + 1).to_csv(sep=" ", index_label=False)
     pd.testing.assert_frame_equal(read(rows).reset_index(drop=True), SAMPLES)
+
+
+def test_a_label_of_two_lines_keeps_its_text_and_the_count_of_lines(read):
+    text = 'Town,A,B\n"New\nYork",1,2\nRome,3,4\nOslo,5,6\n'
+    assert list(read(text).index) == ["New\nYork", "Rome", "Oslo"]
+    with pytest.raises(ValueError, match="Line 5, column 'A': 'x'"):
+        read(text.replace("5", "x"))
+
+
+def test_a_row_of_gaps_stays_but_an_empty_row_goes(read):
+    table = read("A,B\n1,2\nNA,NA\n,\n3,4\n5,6\n")
+    np.testing.assert_array_equal(table, [[1, 2], [np.nan, np.nan], [3, 4], [5, 6]])
+
+
+def test_an_empty_line_does_not_round_long_ids(read):
+    ids = [2**60 + n for n in range(3)]
+    assert list(read("id,A\n" + "".join(f"{n},1.5\n\n" for n in ids)).index) == ids
+
+
+def test_spaces_between_numbers_with_decimal_commas(read):
+    text = "A B C\n1.234,5 2,5 NA\n3,5 4,5 NA\n# a short comment\n5,5 6,5 7,5\n"
+    assert read(text)["A"].tolist() == [1234.5, 3.5, 5.5]
+
+
+def test_rows_of_gaps_are_no_repeated_header(read):
+    table = read("A,B\nNA,NA\n1,2\nNA,NA\n3,4\n5,6\n")
+    np.testing.assert_array_equal(table["A"].tail(4), [1, np.nan, 3, 5])

@@ -91,3 +91,10 @@ def test_summaries_at_both_ends(read):
     count, spread = SAMPLES.count().to_frame("Anzahl").T, SAMPLES.std().to_frame("Streuung").T
     rows = pd.concat([count, SAMPLES.rename("p{}".format), spread.round(2)])
     np.testing.assert_array_equal(read(rows.to_csv()), SAMPLES)
+
+
+@pytest.mark.parametrize("terms", [SAMPLES[:20], SAMPLES], ids=["rows above", "all rows"])
+def test_an_unlabelled_total_in_the_middle_is_noted(read, terms):
+    rows = pd.concat([SAMPLES[:20], terms.agg(["sum"]).round(2), SAMPLES[20:]])
+    notes = read(rows.to_csv(index=False)).attrs["notes"]
+    assert notes == ["Read line 22 among the samples. Delete any summary line."]

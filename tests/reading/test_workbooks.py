@@ -116,3 +116,8 @@ def test_an_error_cell_is_refused_like_its_text(read_book):
     with pytest.raises(ValueError, match="Line 3, column 'B': '#DIV/0!'"):
         read_book(sheets)
     assert read_book(sheets, missing=["#DIV/0!"])["B"].count() == 2
+
+
+def test_durations_are_not_nodes(read_book):
+    rows = [[n / 2, n * n, pd.Timedelta(hours=30 + n).to_pytimedelta()] for n in range(1, 5)]
+    assert list(read_book({"Data": [["A", "B", "Lasted"], *rows]})) == ["A", "B"]
