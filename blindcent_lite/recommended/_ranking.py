@@ -48,10 +48,8 @@ def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranki
             repeats.append(perron(repeat))
             plausible.append(perron(graph))
             tick()
-    centrality = _sharpened(
-        data, fits[0], pooled / np.linalg.norm(pooled), np.var(plausible, axis=0).mean()
-    )
-    return Ranking(centrality, np.array(repeats), np.array(plausible))
+    ranking = Ranking(pooled / np.linalg.norm(pooled), np.array(repeats), np.array(plausible))
+    return _sharpened(data, fits[0], ranking, rng)
 
 
 def _draw_graphs(fit: Fit, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -97,20 +95,27 @@ def from_correlations(data: Data, fit: Fit, tick: Callable[[], object]) -> Ranki
     return Ranking(centrality, np.array(repeats), plausible)
 
 
-def _sharpened(data: Data, fit: Fit, guess: np.ndarray, variance: float) -> np.ndarray:
-    """Pull a guess towards the bottom eigenvector, if that is where the filter has put it.
+def _sharpened(data: Data, fit: Fit, ranking: Ranking, rng: np.random.Generator) -> Ranking:
+    """Pull a ranking towards the bottom eigenvector, if that is where the filter has put it.
 
     That eigenvector is then nearly exact, which one variance for the whole graph cannot express.
     """
     spectrum, vectors = np.linalg.eigh(network_covariance(data, fit))
-    spectrum, parts = spectrum.clip(min=tuning.RIDGE / 2), vectors.T @ guess
-    if np.abs(parts).argmax() > 0:
-        return guess
-    # The variance of the true eigenvector's part along each sample eigenvector.
-    blur = spectrum[0] * spectrum / data.samples
-    leaks = blur / ((spectrum - spectrum[0]) ** 2 + blur) + tuning.LEAST_ERROR**2 / len(guess)
-    shrunk = np.abs(vectors @ (parts * leaks / (leaks + variance)))
-    return shrunk / np.linalg.norm(shrunk)
+    if np.abs(ranking.centrality @ vectors).argmax() > 0:
+        return ranking
+    # Its sampling error lies along the other eigenvectors, and its scales have errors of their own.
+    blur = max(spectrum[0] - tuning.RIDGE, 0) * spectrum[1:] / data.samples
+    leaks = blur / ((spectrum[1:] - spectrum[0]) ** 2 + blur + 1e-300)
+    bottom, others = np.abs(vectors[:, 0]), vectors[:, 1:] * np.sqrt(leaks)
+    variance = np.sum(others**2, axis=1) + (tuning.LEAST_ERROR * bottom) ** 2
+    rival = ranking.plausible.var(axis=0)
+    share = rival / (rival + variance + 1e-300)
+
+    normal = rng.standard_normal(ranking.repeats.shape)
+    fresh = bottom * (1 + normal / np.sqrt(data.samples)) + normal[::-1, 1:] @ others.T
+    centrality = share * bottom + (1 - share) * ranking.centrality
+    repeats = share * fresh + (1 - share) * ranking.repeats
+    return Ranking(centrality / np.linalg.norm(centrality), repeats, ranking.plausible)
 
 
 def _symmetric(matrix: np.ndarray) -> np.ndarray:
