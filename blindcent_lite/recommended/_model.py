@@ -3,7 +3,7 @@
 In the right units the covariance is f(A) + F Fᵀ + Ψ: a function of a sparse graph, a few hidden
 drivers, and sensor noise. The objective is the data's description length in nats,
 
-    cost = −log Σ_A p(A) p(data | A, f, F, Ψ, units) + charges for F and Ψ.
+    cost = −log Σ_A p(A) p(data | A, f, F, Ψ, units) + charges for F, Ψ and A's density.
 
 The likelihood is expanded to second order about a guess at A, which makes it a sum of squared
 residuals, and the sum over graphs is approximated by expectation propagation.

@@ -104,10 +104,12 @@ def objection(
             "and it needs uneven weights or noise to fit. If the columns share a unit, compare "
             "with cone_centrality."
         )
-    if best.loadings.size and (best.edges.chance.mean() > 1 / 2 or high_pass and _is_even(best)):
+    # The edges and the loadings, as a share of the pairs that must determine them.
+    crowding = best.edges.chance.mean() + 2 * best.loadings.shape[1] / len(labels)
+    if best.loadings.size and (crowding > 1 / 2 or high_pass and _is_even(best)):
         return (
-            "A dense graph of the pairs that seem unlinked could pass for this graph and its "
-            "drivers, and would reverse the ranking. Check the edges against what you know."
+            "Another mix of edges and drivers could pass for this one, and might reverse the "
+            "ranking. Check the edges against what you know."
         )
     return None
 

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -67,3 +68,42 @@ def test_a_drivers_loadings_are_its_correlations_with_the_nodes():
     y = clean_signals(filters.square_root, rng)[0] + np.outer(driver, rng.uniform(0.3, 1.5, NODES))
     found = estimate_centrality(y * rng.lognormal(size=NODES)).hidden_drivers["driver 1"]
     assert np.allclose(found, np.corrcoef(driver, y.T)[0, 1:], atol=0.05)
+
+
+def median_accuracy(draw, trials=7):
+    rng, scores = np.random.default_rng(0), []
+    for _ in range(trials):
+        graph, signals = draw(rng)
+        centrality = estimate_centrality(signals).centrality
+        scores.append(metrics.rank_correlation(centrality, eigenvector_centrality(graph)))
+    return np.median(scores)
+
+
+def test_three_drivers_are_seen_through_on_a_small_graph():
+    def draw(rng):
+        graph = graphs.erdos_renyi(28, 0.16, rng=rng)
+        signals = simulate(graph, filters.square_root, 1500, rng=rng).to_numpy()
+        loadings = np.vstack([rng.uniform(0.4, 1.6, 28), rng.normal(0, 0.6, (2, 28))])
+        return graph, signals / signals.std() + rng.normal(size=(1500, 3)) @ loadings
+
+    assert median_accuracy(draw) > 0.97
+
+
+def test_a_dense_graph_is_ranked_the_right_way_up():
+    def draw(rng):
+        graph = graphs.erdos_renyi(40, 0.65, rng=rng)
+        return graph, simulate(graph, filters.square_root, 3000, rng=rng)
+
+    assert median_accuracy(draw) > 0.97
+
+
+def test_a_notch_that_hides_the_edges_does_not_reverse_the_ranking():
+    def notch(eigenvalues):
+        return 0.2 + np.abs(filters.unit_range(eigenvalues) - 0.45)
+
+    def draw(rng):
+        graph = nx.Graph(nx.connected_caveman_graph(8, 5).edges)
+        graph.add_edges_from((0, node) for node in rng.choice(range(5, 40), 6, replace=False))
+        return graph, simulate(graph, notch, 3000, rng=rng)
+
+    assert median_accuracy(draw) > 0.5

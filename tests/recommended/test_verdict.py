@@ -128,3 +128,28 @@ def test_a_dense_graph_is_not_taken_for_its_complement(response, density, driver
         swing = rng.normal(size=(5000, drivers)) @ rng.uniform(0.4, 1.6, (drivers, 30))
         estimate = estimate_centrality(signals / signals.std() + swing)
         assert not estimate.stable or estimate.centrality.corr(eigenvector_centrality(graph)) > 0.8
+
+
+def test_a_hub_whose_edges_are_too_faint_to_count_is_named():
+    rng, named, wrong = np.random.default_rng(0), 0, 0
+    for _ in range(12):
+        graph = graphs.erdos_renyi(60, 0.1, rng=rng)
+        truth = eigenvector_centrality(graph)
+        signals, hub = simulate(graph, filters.square_root, 1000, rng=rng), truth.idxmax()
+        signals[hub] += rng.normal(0, 2 * signals[hub].std(), 1000)
+        estimate = estimate_centrality(signals)
+        named += f"edges of {hub} seem too faint" in estimate.reason
+        wrong += estimate.stable and estimate.interval["high"][hub] < truth[hub]
+    assert named > 0 and wrong <= 2
+
+
+@pytest.mark.parametrize("samples", [200, 800])
+def test_the_standard_error_holds_under_a_noisy_high_pass_filter(samples):
+    rng = np.random.default_rng(0)
+    graph = graphs.erdos_renyi(30, 0.18, rng=rng)
+    estimates = [
+        estimate_centrality(simulate(graph, filters.squared_high_pass, samples, noise=0.2, rng=rng))
+        for _ in range(15)
+    ]
+    seen = np.std([estimate.centrality for estimate in estimates], axis=0, ddof=1).mean()
+    assert 2 / 3 < np.mean([estimate.standard_error for estimate in estimates]) / seen < 3 / 2
