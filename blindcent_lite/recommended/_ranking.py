@@ -37,10 +37,9 @@ def perron(weights: np.ndarray) -> np.ndarray:
 
 
 def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranking:
-    """Rank by the fits' expected graphs, and draw other graphs from their posteriors."""
-    # Costs are approximate, by about a nat for each node, so fits that close share the answer.
+    """Rank by the best fit's expected graph, and draw other graphs from the fits' posteriors."""
+    # Costs are approximate, by about a nat for each node, so fits that close share the draws.
     shares = softmax([-fit.cost / len(fit.scales) for fit in fits])
-    pooled = shares @ [perron(fit.edges.mean) for fit in fits]
     rng, repeats, plausible = np.random.default_rng(0), [], []
     counts = np.diff(np.round(tuning.DRAWS * shares.cumsum()), prepend=0).astype(int)
     for fit, count in zip(fits, counts, strict=True):
@@ -48,7 +47,7 @@ def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranki
             repeats.append(perron(repeat))
             plausible.append(perron(graph))
             tick()
-    ranking = Ranking(pooled / np.linalg.norm(pooled), np.array(repeats), np.array(plausible))
+    ranking = Ranking(perron(fits[0].edges.mean), np.array(repeats), np.array(plausible))
     return _sharpened(data, fits[0], ranking, rng)
 
 

@@ -55,12 +55,6 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
         fits[1] = run(fits[1], tuning.ROUNDS**2)
     best = min(fits, key=_cost)
 
-    density, first = best.edges.chance.mean(), best
-    if density > 1 / 2 or best.loadings.size and density > 1 / 10:
-        # A graph with nearly equal degrees has nearly the eigenvectors of its complement.
-        best = attempt(_complement(first))
-        if first.loadings.size:
-            best = attempt(_complement(_without_a_driver(first)))
     if best.misfit > exact or best.loadings.size:
         best = attempt(_filled_in(_without_a_driver(best)), tuning.ROUNDS**2)
     if best.misfit > exact or best.edges.faint_nodes.any():
@@ -71,6 +65,12 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
         before, best = best, attempt(_without_a_driver(best))
         if best is before:
             break
+    # A dense graph passes for its complement, which has nearly its eigenvectors, with a driver.
+    density, before = best.edges.chance.mean(), best
+    if density > 1 / 2 or density > 1 / 8 and (best.loadings.size or best.misfit > exact):
+        best = attempt(_complement(before), tuning.ROUNDS**2)
+        if before.loadings.size:
+            best = attempt(_complement(_without_a_driver(before)), tuning.ROUNDS**2)
     # A graph that makes up for a fault in the rest of the fit has a misfit, or uneven weights.
     if best.misfit > exact or best.prior.uneven or best.edges.faint_nodes.any():
         attempt(_with_noisy_sensors(best), tuning.ROUNDS**2)

@@ -84,7 +84,9 @@ def objection(
             "A network was found, but a few doubtful edges would re-rank it. More samples may "
             "settle them, unless the nodes are about equally central."
         )
-    if (faint := best.edges.faint_nodes).any():
+    # A fit that is still settling can show faint edges by mistake, so those that tie must agree.
+    ties = [fit for fit in findings.fits if fit.cost - best.cost < len(labels) / 2]
+    if (faint := np.all([fit.edges.faint_nodes for fit in ties], axis=0)).any():
         return (
             f"Some edges of {_a_few(labels[faint])} seem too faint to count, so the rank shown may "
             "be too low. Check for a noisy sensor, or try more samples."
