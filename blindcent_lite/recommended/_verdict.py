@@ -53,6 +53,20 @@ class Findings:
         return bool(tolerable and (convincing or not self.loadings_alone.size))
 
     @property
+    def rivals(self) -> list[Fit]:
+        """Return the other fits that cost about as little as the best.
+
+        Half a driver's charge is the usual price of one parameter for each node. A driver must win
+        by twice that, since under a steep filter it can stand in for the graph's hubs.
+        """
+        best, *others = self.fits
+
+        def margin(fit: Fit) -> float:
+            return self.charge if fit.loadings.size < best.loadings.size else self.charge / 2
+
+        return [fit for fit in others if fit.cost - best.cost < margin(fit)]
+
+    @property
     def loadings(self) -> np.ndarray:
         """Return the drivers that go with the verdict."""
         return self.fits[0].loadings if self.found else self.loadings_alone
@@ -91,10 +105,8 @@ def objection(
             f"Some edges of {_a_few(labels[faint])} seem too faint to count, so the rank shown may "
             "be too low. Check for a noisy sensor, or try more samples."
         )
-    # Half a driver's charge is the usual price of one parameter for each node.
-    rivals = [fit for fit in findings.fits[1:] if fit.cost - best.cost < findings.charge / 2]
     centrality = perron(best.edges.mean)
-    agreements = [rank_correlation(perron(fit.edges.mean), centrality) for fit in rivals]
+    agreements = [rank_correlation(perron(fit.edges.mean), centrality) for fit in findings.rivals]
     if min(agreements, default=1) < tuning.LEAST_AGREEMENT:
         return (
             "Another graph explains the data about as well, and ranks the nodes differently. "

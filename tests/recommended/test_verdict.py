@@ -4,6 +4,7 @@ import pytest
 from scipy.signal import lfilter
 
 from blindcent_lite import datasets, eigenvector_centrality, estimate_centrality, filters, graphs
+from blindcent_lite.metrics import rank_correlation
 from blindcent_lite.simulation import simulate
 
 NOISES = {
@@ -153,3 +154,12 @@ def test_the_standard_error_holds_under_a_noisy_high_pass_filter(samples):
     ]
     seen = np.std([estimate.centrality for estimate in estimates], axis=0, ddof=1).mean()
     assert 2 / 3 < np.mean([estimate.standard_error for estimate in estimates]) / seen < 3 / 2
+
+
+@pytest.mark.parametrize("seed", [5, 24])
+def test_a_driver_that_stands_in_for_the_hubs_is_not_called_stable(seed):
+    rng = np.random.default_rng([seed, 78])
+    graph = graphs.barabasi_albert(80, 3, rng=rng)
+    estimate = estimate_centrality(simulate(graph, filters.squared, 50, rng=rng))
+    accuracy = rank_correlation(estimate.centrality, eigenvector_centrality(graph))
+    assert accuracy > 0.8 or not estimate.stable
