@@ -115,7 +115,8 @@ def _restarted(fit: Fit, guess: np.ndarray) -> Fit:
     """Keep the scales and the drivers, and start again from another graph."""
     degrees = guess.sum(axis=0).clip(min=0) + 1
     prior = replace(fit.prior, propensity=degrees / np.sqrt(degrees.sum()))
-    return _in_doubt(replace(fit, guess=guess, prior=prior))
+    # A matrix of 0s and 1s can repeat an eigenvalue, and rounding would then pick the eigenvectors.
+    return _in_doubt(replace(fit, guess=guess + 1e-4 * fit.edges.view, prior=prior))
 
 
 def _complement(fit: Fit) -> Fit:

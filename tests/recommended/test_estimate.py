@@ -130,6 +130,19 @@ def test_units_offsets_and_column_order_change_nothing(response, samples):
     assert first.stable == second.stable
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_an_eigensolver_that_rounds_differently_changes_nothing(seed, monkeypatch):
+    data = simulate(graphs.barabasi_albert(60, 2, rng=seed), filters.squared, 200, rng=seed)
+    first, eigh = estimate_centrality(data), np.linalg.eigh
+
+    def backwards(matrix):
+        values, vectors = eigh(matrix[::-1, ::-1])
+        return values, vectors[::-1]
+
+    monkeypatch.setattr(np.linalg, "eigh", backwards)
+    assert np.allclose(first.interval, estimate_centrality(data).interval, atol=1e-6)
+
+
 @pytest.mark.parametrize(
     ("response", "shape"),
     [(filters.square_root, "low-pass"), (filters.squared_high_pass, "high-pass")],
