@@ -72,11 +72,11 @@ def as_frame(data: Table, name: str) -> pd.DataFrame:
     )
 
 
-def listed(labels: Any) -> str:
+def listed(labels: Any, most: int = MOST_NAMED) -> str:
     """Name columns for a message: all of them, unless they are too many to read."""
     names = [repr(label) for label in pd.Index(labels, tupleize_cols=False).tolist()]
-    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(names[:MOST_NAMED]) + more
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def locate(table: pd.DataFrame, marked: np.ndarray) -> str:

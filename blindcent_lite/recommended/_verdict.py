@@ -87,8 +87,8 @@ def objection(
     if (cut_off := ~_in_largest_piece(best.edges.mean > tuning.LEAST_ERROR)).any():
         return (
             f"The graph is in pieces, which cannot be ranked against each other: no edge joins "
-            f"{_a_few(labels[cut_off])} to the largest. Try each piece on its own, and check "
-            "for a noisy sensor."
+            f"{listed(labels[cut_off], 3)} to the largest. Try each piece on its own, and "
+            "check for a noisy sensor."
         ) + _blocs(findings.loadings)
     ranks = rankdata([ranking.centrality, *ranking.plausible], axis=1)
     # Spearman's formula, for all the draws at once.
@@ -102,8 +102,8 @@ def objection(
     ties = [fit for fit in findings.fits if fit.cost - best.cost < len(labels) / 2]
     if (faint := np.all([fit.edges.faint_nodes for fit in ties], axis=0)).any():
         return (
-            f"Some edges of {_a_few(labels[faint])} seem too faint to count, so the rank shown may "
-            "be too low. Check for a noisy sensor, or try more samples."
+            f"Some edges of {listed(labels[faint], 3)} seem too faint to count, so the rank shown "
+            "may be too low. Check for a noisy sensor, or try more samples."
         )
     centrality = perron(best.edges.mean)
     agreements = [rank_correlation(perron(fit.edges.mean), centrality) for fit in findings.rivals]
@@ -126,10 +126,6 @@ def objection(
             "ranking. Check the edges against what you know."
         )
     return None
-
-
-def _a_few(labels: pd.Index) -> str:
-    return listed(labels[:3]) + (f" and {len(labels) - 3} more" if len(labels) > 3 else "")
 
 
 def _no_network(loadings: np.ndarray) -> str:
