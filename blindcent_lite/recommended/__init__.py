@@ -1,8 +1,9 @@
 """The pooled estimator: the method that the book recommends, with intervals and a verdict.
 
 `_prepare` turns columns into correlations. `_model` holds the objective and one round of its
-minimisation, with `_edges` and `_sensors`. `_search` runs the rounds, `_ranking` turns the winner
-into centralities, and `_verdict` judges them. `_tuning` holds every constant.
+minimisation, with `_edges` and `_sensors`. `_search` runs the rounds from each of `_starts`,
+`_ranking` turns the winner into centralities, and `_verdict` judges them.
+`_tuning` holds every constant.
 """
 
 from dataclasses import replace

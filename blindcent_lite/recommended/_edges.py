@@ -60,15 +60,6 @@ class Edges:
         """Mark the pairs that stand higher than the noise in one row is likely to reach."""
         return self.view > np.sqrt(2 * np.log(len(self.view)) * self.noise)
 
-    @property
-    def faint_nodes(self) -> np.ndarray:
-        """Mark the nodes whose unlinked pairs, taken together, are too high to be noise."""
-        nodes = len(self.view)
-        high = ((1 - self.chance) * self.view).clip(min=0) ** 2 / self.noise
-        # The square of a standard normal's positive part has mean 1/2 and variance 5/4.
-        scores = (high.sum(axis=0) - nodes / 2) / np.sqrt(5 / 4 * nodes)
-        return scores > 2 * np.sqrt(2 * np.log(nodes))  # twice what a normal score would reach
-
 
 def typical_propensity(nodes: int) -> float:
     """Return the propensity that gives a node the degree which we expect before seeing data."""
@@ -77,16 +68,32 @@ def typical_propensity(nodes: int) -> float:
 
 def weigh(view: np.ndarray, noise: np.ndarray, prior: Prior) -> Edges:
     """Apply Bayes' rule to every pair."""
-    linked = noise + prior.spread
+    odds, evidence = _update_odds(view, noise, prior.odds(), prior.spread)
+    trust = prior.spread / (noise + prior.spread)
+    weight = (1 + trust * (view - 1)).clip(min=0)
+    return Edges(view, noise, odds / (1 + odds), weight, trust * noise, float(evidence.sum()) / 2)
+
+
+def faint_nodes(edges: Edges, prior: Prior) -> np.ndarray:
+    """Mark the nodes whose pairs are likelier if the node is a hub, with equally faint edges."""
+    view, noise, gain, odds = edges.view, edges.noise, tuning.FAINT_EDGE, prior.odds()
+    as_hub = odds * prior.propensity.max() / prior.propensity
+    faint = _update_odds(view / gain, noise / gain**2, as_hub, tuning.LEAST_ERROR**2)[1]
+    return faint > _update_odds(view, noise, odds, prior.spread)[1]
+
+
+def _update_odds(
+    view: np.ndarray, noise: np.ndarray, before: np.ndarray, spread: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the odds of each link given its view, and each column's log Bayes factor."""
+    linked = noise + spread
     # Only a high view is evidence of a link, however widely the weights are spread.
     high = view.clip(min=0) ** 2
     exponent = (high / noise - (high - 2 * view + 1) / linked) / 2
-    capped, before = exponent.clip(-300, 300), prior.odds()
+    capped = exponent.clip(-300, 300)
     odds = before * np.sqrt(noise / linked) * np.exp(capped)
-    evidence = np.log((1 + odds) / (1 + before)).sum() + (exponent - capped).clip(min=0).sum()
-    trust = prior.spread / linked
-    weight = (1 + trust * (view - 1)).clip(min=0)
-    return Edges(view, noise, odds / (1 + odds), weight, trust * noise, float(evidence) / 2)
+    evidence = np.log((1 + odds) / (1 + before)) + (exponent - capped).clip(min=0)
+    return odds, evidence.sum(axis=0)
 
 
 def learn(edges: Edges, prior: Prior) -> tuple[Prior, float]:

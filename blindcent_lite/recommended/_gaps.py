@@ -10,7 +10,7 @@ RIDGES: tuple[float, ...] = (0.1, 0.01, 1e-3, 1e-4)  # one for each round of bri
 def standardise(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """Give the seen cells of each column mean 0 and variance 1, and the gaps zeros."""
     centred = centre(values, seen)
-    return centred / np.sqrt(energy(centred) / seen.sum(axis=0))
+    return centred / np.sqrt(energy(centred) / seen.sum(axis=0) + 1e-300)
 
 
 def bridge_gaps(values: np.ndarray, seen: np.ndarray) -> np.ndarray:

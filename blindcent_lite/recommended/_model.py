@@ -10,13 +10,14 @@ residuals, and the sum over graphs is approximated by expectation propagation.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 from scipy.linalg import eigh
 
 from . import _tuning as tuning
-from ._edges import Edges, Prior, cavity, learn, weigh, within_a_step
+from ._edges import Edges, Prior, cavity, faint_nodes, learn, weigh, within_a_step
 from ._prepare import Data
 from ._sensors import refit_sensors, sensor_noise
 
@@ -36,6 +37,8 @@ class Fit:
     noise_shares
         How much more of each column's variance is sensor noise than is typical. None if the
         sensors are taken to be equally good.
+    steep
+        Whether one component is taken to dwarf the rest, so that a first-order expansion fails.
     misfit
         The mean squared residual, in units of what sampling and the doubtful edges explain.
     """
@@ -48,6 +51,7 @@ class Fit:
     loadings: np.ndarray
     most_drivers: int
     noise_shares: np.ndarray | None = None
+    steep: bool = False
     cost: float = np.inf
     misfit: float = np.inf
 
@@ -55,6 +59,11 @@ class Fit:
     def faded(self) -> bool:
         """Tell whether the edges save under a nat for each node. The cost flatters such a graph."""
         return self.edges.evidence < len(self.scales)
+
+    @cached_property
+    def faint(self) -> np.ndarray:
+        """Mark the nodes whose edges seem too faint to have been counted."""
+        return faint_nodes(self.edges, self.prior)
 
 
 def driver_charge(data: Data) -> float:
@@ -79,11 +88,15 @@ def improve(data: Data, fit: Fit) -> Fit:
     nodes, samples = len(data.correlation), data.samples
     eigenvalues, vectors = np.linalg.eigh(fit.guess)
     basis, covariance = _curve_basis(eigenvalues, fit.variance), network_covariance(data, fit)
+    if fit.steep:
+        covariance = _without_leakage(covariance, vectors[:, -1])
     observed = np.einsum("ij,ij->j", vectors, covariance @ vectors).clip(min=tuning.RIDGE / 2)
     levels = _smooth(basis, observed, np.ones(nodes), samples)
 
     # A noisy column's residuals are less precise, and count for less.
-    noisiness = 1 + sensor_noise(fit.scales, fit.noise_shares) * (vectors**2 @ (1 / levels))
+    # Under a steep filter, weighing the columns would itself make the top component leak.
+    unequal = 0 if fit.steep else sensor_noise(fit.scales, fit.noise_shares)
+    noisiness = 1 + unequal * (vectors**2 @ (1 / levels))
     quality = np.sqrt(1 / noisiness.clip(min=1 / tuning.LARGEST_STEP))
     weighted, root = vectors * quality[:, None], vectors * np.sqrt(levels)
     driven = fit.loadings * fit.scales[:, None]
@@ -127,11 +140,13 @@ def improve(data: Data, fit: Fit) -> Fit:
     edges = weigh(view, noise.clip(min=tuning.LEAST_ERROR**2), fit.prior)
 
     whitener = weighted / np.sqrt(levels)
+    if fit.steep:  # or the scales and the graph would both mend the top component, and overshoot
+        whitener, residuals = whitener / doubt, residuals / np.outer(doubt, doubt)
     scales, shares, charge = refit_sensors(
         fit.scales, fit.noise_shares, root, whitener, residuals, samples / max(misfit, 1)
     )
-    # A complete graph is much like a driver, so a dense one pays part of a driver's charge.
-    charge += (drivers + edges.chance.mean() / 2) * driver_charge(data)
+    # A complete graph is much like a driver, and so is a leak. Each pays half a driver's charge.
+    charge += (drivers + (edges.chance.mean() + fit.steep) / 2) * driver_charge(data)
     cost = (squares + np.log(inflation).sum()) / 4 + _graph_cost(fit, edges) + charge
 
     prior, unit = learn(edges, fit.prior)
@@ -143,7 +158,9 @@ def improve(data: Data, fit: Fit) -> Fit:
     guess = np.ldexp(np.round(np.ldexp(fraction, 10)), exponent - 10)
     variance = fit.variance + tuning.STEP * (variance / unit**2 - fit.variance)
     scales /= np.sqrt(levels.mean())
-    moved = Fit(edges, prior, guess, variance, scales, loadings, fit.most_drivers, shares)
+    moved = Fit(
+        edges, prior, guess, variance, scales, loadings, fit.most_drivers, shares, fit.steep
+    )
     return replace(moved, cost=float(cost), misfit=misfit)
 
 
@@ -160,6 +177,17 @@ def drivers_alone(data: Data) -> tuple[float, np.ndarray]:
     squares = data.samples * np.sum(residuals**2)
     cost = squares / 4 + len(strengths) * driver_charge(data)
     return float(cost), directions * np.sqrt(np.outer(levels, strengths))
+
+
+def _without_leakage(covariance: np.ndarray, top: np.ndarray) -> np.ndarray:
+    """Regress the other components on the top one, but keep their covariances with it.
+
+    An error in the guess tilts that component, which leaks into the rest at second order. Under a
+    steep filter the leak swamps them, and would pass for a driver.
+    """
+    level = top @ covariance @ top
+    leak = covariance @ top - level * top
+    return covariance - np.outer(leak, leak) / level
 
 
 def _slopes(eigenvalues: np.ndarray, curve: np.ndarray, levels: np.ndarray) -> np.ndarray:

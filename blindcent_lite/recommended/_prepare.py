@@ -47,12 +47,10 @@ def prepare(table: pd.DataFrame) -> Data:
     typical = 1 / np.mean(1 / seen.mean(axis=0))
     samples = (len(values) - used) * typical**2 / kurtosis
     ridged = (correlation + tuning.RIDGE * np.eye(len(correlation))) / (1 + tuning.RIDGE)
+    # No model is exact, so samples count only until their error is as small as the ridge.
+    samples = min(max(samples, 2), tuning.RIDGE**-2)
     # A search that never settles would magnify the rounding errors that other units bring.
-    return Data(
-        ridged.round(5),
-        round(min(max(samples, 2), tuning.MOST_SAMPLES), 1),
-        seen.mean(axis=0) / typical,
-    )
+    return Data(ridged.round(5), round(samples, 1), seen.mean(axis=0) / typical)
 
 
 def normal_scores(values: np.ndarray, seen: np.ndarray) -> np.ndarray:

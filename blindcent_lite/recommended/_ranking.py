@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
-from scipy.special import softmax
+from scipy.special import expit
 
 from . import _tuning as tuning
 from ._edges import weigh
@@ -36,12 +36,20 @@ def perron(weights: np.ndarray) -> np.ndarray:
     return np.abs(eigsh(weights + 1e-9, k=1, which="LA", v0=ones, tol=1e-9)[1][:, 0])
 
 
+def matrix_power(correlation: np.ndarray, power: float) -> np.ndarray:
+    """Raise the eigenvalues to a power, taking none to be below the ridge."""
+    spectrum, vectors = np.linalg.eigh(correlation)
+    return vectors * spectrum.clip(min=tuning.RIDGE) ** power @ vectors.T
+
+
 def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranking:
     """Rank by the best fit's expected graph, and draw other graphs from the fits' posteriors."""
-    # Costs are approximate, by about a nat for each node, so fits that close share the draws.
-    shares = softmax([-fit.cost / len(fit.scales) for fit in fits])
+    # Costs are approximate, by up to a nat for each node, so fits that close share the draws. Each
+    # is weighed against the best alone, lest a fit that was reached twice count twice.
+    behind = np.array([fit.cost - fits[0].cost for fit in fits[1:]] + [np.inf])
+    shares = expit(behind / len(data.correlation))
     rng, repeats, plausible = np.random.default_rng(0), [], []
-    counts = np.diff(np.round(tuning.DRAWS * shares.cumsum()), prepend=0).astype(int)
+    counts = np.diff(np.round(tuning.DRAWS * shares), prepend=0).astype(int)
     for fit, count in zip(fits, counts, strict=True):
         for repeat, graph in islice(_draw_graphs(fit, rng), count):
             repeats.append(perron(repeat))
@@ -71,22 +79,20 @@ def _draw_graphs(fit: Fit, rng: np.random.Generator) -> Iterator[tuple[np.ndarra
 
 def from_correlations(data: Data, fit: Fit, tick: Callable[[], object]) -> Ranking:
     """Rank by the strongest entries of the correlations' square root. This is the fallback."""
-    # Under a high-pass filter the centrality has little variance, and neighbours move apart.
+    # Under a high-pass filter the centrality has little variance, and the inverse is low-pass.
     by_graph = perron(fit.edges.mean)
-    sign = np.sign(by_graph @ data.correlation @ by_graph - 1)
+    power = np.sign(by_graph @ data.correlation @ by_graph - 1) / 2
 
-    def rank(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        spectrum, vectors = np.linalg.eigh(correlation)
-        root = vectors * np.sqrt(spectrum.clip(min=0)) @ vectors.T
-        return perron(_symmetric(sign * root).clip(min=0) ** 2), root
+    def rank(correlation: np.ndarray) -> np.ndarray:
+        return perron(_symmetric(matrix_power(correlation, power)).clip(min=0) ** 2)
 
-    centrality, root = rank(data.correlation)
+    centrality, root = rank(data.correlation), matrix_power(data.correlation, 1 / 2)
     rng, repeats = np.random.default_rng(0), []
     for _ in range(tuning.DRAWS):
         error = rng.standard_normal(root.shape)
         fresh = data.correlation + root @ (error + error.T) @ root / np.sqrt(2 * data.samples)
         size = np.sqrt(np.abs(fresh.diagonal()))
-        repeats.append(rank(fresh / np.outer(size, size))[0])
+        repeats.append(rank(fresh / np.outer(size, size)))
         tick()
     # The graph is another reading of the same data, so its distance stands for the bias.
     bias = np.sqrt(np.mean((centrality - by_graph) ** 2))

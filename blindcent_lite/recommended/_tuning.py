@@ -9,8 +9,6 @@ LAGS = 3
 LOUDEST_ROW = 1.5
 #: Noise added to each column, as a share of its variance, since a filter's gain may be 0.
 RIDGE = 0.01
-#: No model is exact, so more samples than these would only serve to reject a good graph.
-MOST_SAMPLES = 10_000
 
 #: Degree of the polynomial that stands for the filter. A notch needs several bends.
 CURVE_DEGREE = 8
@@ -20,6 +18,8 @@ CURVE_PENALTY = 0.2
 PRIOR_DEGREE = 20
 #: Relative error always allowed for, in an edge's weight and in a column's scale.
 LEAST_ERROR = 0.05
+#: Weight that a noisy sensor's edges are taken to have, until its noise is fitted.
+FAINT_EDGE = 0.5
 #: A driver costs this many times n log m nats. Cheaper ones displace faint graphs.
 DRIVER_CHARGE = 1.0
 #: The most hidden drivers, and the most seasons. More are hard to tell from a dense graph.

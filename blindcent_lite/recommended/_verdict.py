@@ -98,12 +98,10 @@ def objection(
             "A network was found, but a few doubtful edges would re-rank it. More samples may "
             "settle them, unless the nodes are about equally central."
         )
-    # A fit that is still settling can show faint edges by mistake, so those that tie must agree.
-    ties = [fit for fit in findings.fits if fit.cost - best.cost < len(labels) / 2]
-    if (faint := np.all([fit.edges.faint_nodes for fit in ties], axis=0)).any():
+    if best.faint.any():
         return (
-            f"Some edges of {listed(labels[faint], 3)} seem too faint to count, so the rank shown "
-            "may be too low. Check for a noisy sensor, or try more samples."
+            f"Some edges of {listed(labels[best.faint], 3)} seem too faint to count, so the rank "
+            "shown may be too low. Check for a noisy sensor, or try more samples."
         )
     centrality = perron(best.edges.mean)
     agreements = [rank_correlation(perron(fit.edges.mean), centrality) for fit in findings.rivals]

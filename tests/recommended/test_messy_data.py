@@ -107,3 +107,58 @@ def test_a_notch_that_hides_the_edges_does_not_reverse_the_ranking():
         return graph, simulate(graph, notch, 3000, rng=rng)
 
     assert median_accuracy(draw) > 0.5
+
+
+@pytest.mark.parametrize(
+    "response",
+    [filters.diffusion(0.3, 10), filters.relative_iir(0.98)],
+    ids=["diffusion", "IIR near its limit"],
+)
+def test_a_steep_filter_is_not_taken_for_drivers(response):
+    rng, drivers, accuracies = np.random.default_rng(0), [], []
+    for _ in range(5):
+        graph = graphs.barabasi_albert(40, 2, rng=rng)
+        estimate = estimate_centrality(simulate(graph, response, 1500, rng=rng))
+        drivers.append(estimate.hidden_drivers.shape[1])
+        accuracies.append(
+            metrics.rank_correlation(estimate.centrality, eigenvector_centrality(graph))
+        )
+    assert np.median(drivers) == 0 and np.median(accuracies) > 0.99
+
+
+def test_unequal_noise_and_a_driver_under_a_strong_filter():
+    def draw(rng):
+        graph = graphs.erdos_renyi(NODES, 0.12, rng=rng)
+        signals = simulate(graph, filters.squared, SAMPLES, rng=rng).to_numpy()
+        return graph, driven(signals / signals.std() + rng.normal(0, rng.random(NODES), SHAPE), rng)
+
+    assert median_accuracy(draw) > 0.95
+
+
+def test_the_search_finds_the_graph_under_a_wide_central_notch():
+    def notch(eigenvalues):
+        return 1 - 0.85 * np.exp(-(((filters.unit_range(eigenvalues) - 0.5) / 0.35) ** 2))
+
+    def draw(rng):
+        graph = graphs.watts_strogatz(40, 4, 0.3, rng=rng)
+        return graph, simulate(graph, notch, 3000, rng=rng)
+
+    assert median_accuracy(draw) > 0.95
+
+
+def test_votes_that_split_evenly_with_no_trend():
+    votes = np.sign(np.random.default_rng(0).normal(size=(100, 10)))
+    half = np.random.default_rng(1).permutation(np.repeat([1, -1], 25))
+    votes[:, 0] = np.concatenate([half, half[::-1]])
+    with np.errstate(invalid="raise"):
+        assert estimate_centrality(votes).centrality.notna().all()
+
+
+def test_the_fallback_inverts_a_high_pass_filter():
+    rng, accuracies = np.random.default_rng(0), []
+    for _ in range(30):
+        graph = graphs.erdos_renyi(24, 0.55, rng=rng)
+        estimate = estimate_centrality(simulate(graph, filters.square_root_high_pass, 60, rng=rng))
+        if "correlations alone" in estimate.reason:
+            accuracies.append(estimate.centrality.corr(eigenvector_centrality(graph)))
+    assert accuracies and np.median(accuracies) > 0.7

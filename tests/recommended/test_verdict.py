@@ -141,7 +141,7 @@ def test_a_hub_whose_edges_are_too_faint_to_count_is_named():
         estimate = estimate_centrality(signals)
         named += f"edges of {hub} seem too faint" in estimate.reason
         wrong += estimate.stable and estimate.interval["high"][hub] < truth[hub]
-    assert named > 0 and wrong <= 2
+    assert named >= 3 and wrong <= 1
 
 
 @pytest.mark.parametrize("samples", [200, 800])
@@ -163,3 +163,15 @@ def test_a_driver_that_stands_in_for_the_hubs_is_not_called_stable(seed):
     estimate = estimate_centrality(simulate(graph, filters.squared, 50, rng=rng))
     accuracy = rank_correlation(estimate.centrality, eigenvector_centrality(graph))
     assert accuracy > 0.8 or not estimate.stable
+
+
+def test_a_noisy_hub_is_seldom_misplaced_under_a_stable_verdict():
+    rng, misled = np.random.default_rng(0), 0
+    for _ in range(20):
+        graph = graphs.barabasi_albert(40, 2, rng=rng)
+        truth = eigenvector_centrality(graph)
+        signals, hub = simulate(graph, filters.square_root, 500, rng=rng), truth.idxmax()
+        signals[hub] += rng.normal(0, 2 * signals[hub].std(), 500)
+        estimate = estimate_centrality(signals)
+        misled += estimate.stable and estimate.interval["high"][hub] < truth[hub]
+    assert misled <= 2
