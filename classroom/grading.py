@@ -1,5 +1,6 @@
 """From a download of submissions to grades and feedback."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from classroom.course import SOURCES, Course, read_notebook
 from classroom.feedback import write_feedback
 from classroom.marking import write_marking_pages
 from classroom.migration import upgrade
-from classroom.platforms import MOODLE
+from classroom.platforms import CANVAS, MOODLE
 from classroom.records import Record, find_record, load_records, take_in
 from classroom.results import Result, load_result
 from classroom.rosters import Roster, load_rosters, read_roster
@@ -20,6 +21,7 @@ from classroom.submissions import UNKNOWN, Submission, find_submissions, main_as
 from classroom.uploads import match_roster, write_upload
 
 OLDER = "An older version is in this download, and was passed over. ROLLBACK=yes makes it count."
+RENAME = "give each a plain name, in a folder of its student's own, and grade again"
 
 
 @dataclass
@@ -53,11 +55,12 @@ def grade(course: Course, download: Path | None, options: Options) -> list[Resul
     records = load_records(course)
     if not submissions and not records:
         raise ValueError("There is nothing to grade. Name a folder or zip with SUBMISSIONS=.")
+    _check_senders(submissions, records, rosters)
 
     for assignment, roster in rosters.items():
         roster.write(course.rosters / f"{assignment}.csv")
     write_stored(course.late_penalties, penalties)
-    passed_over = _take_in(course, submissions, records, rosters, options.rollback)
+    remarks = _take_in(course, submissions, records, rosters, options.rollback)
     for record in records:
         autograde(course, record, options.time_limit, sandbox)
 
@@ -67,7 +70,7 @@ def grade(course: Course, download: Path | None, options: Options) -> list[Resul
         results = [load_result(course, gradebook, record, marked) for record in records]
     for result in results:
         result.late_percent = penalties.get(result.assignment, 0)
-        result.private_notes += [OLDER] * (result.record in passed_over)
+        result.private_notes += dict.fromkeys(note for one, note in remarks if one is result.record)
     results = [result for result in results if result.assignment or result.notes]
     nameless = [one for one in submissions if one.sender.student == UNKNOWN and one.notes]
     results += [Result(UNKNOWN, "", "other file", one.notes) for one in nameless]
@@ -131,20 +134,57 @@ def _penalties(
     return penalties
 
 
+def _check_senders(
+    submissions: list[Submission], records: list[Record], rosters: dict[str, Roster]
+) -> None:
+    """Stop if what reads as one Canvas student may be a prefix that several students share.
+
+    Nothing in hw_2_1234_name.ipynb tells which it is. A roster does, and so does a classmate with
+    another name and number.
+    """
+    sent = [file for one in submissions for file in one.chosen_from]
+    known: list[Submission | Record] = [*records, *sent]
+    known = [one for one in known if one.assignment and one.sender.platform == CANVAS]
+    for student, who in {one.sender.student: one.sender for one in sent}.items():
+        theirs = [one for one in known if one.sender.student == student]
+        assignments = {one.assignment for one in theirs}
+        has_classmate = any(
+            one.sender.name != who.name and one.sender.number != who.number
+            for one in known
+            if one.assignment in assignments
+        )
+        if has_classmate or any(roster.find(who) for roster in rosters.values()):
+            continue
+        # What the student called the file, without the assignment or the count on a second copy.
+        added = r"^.+?_\d+_\d+_|(-\d| ?\(\d\))?\.\w+$"
+        if len({re.sub(added, "", one.sent_as).replace(one.assignment, "") for one in theirs}) > 1:
+            raise ValueError(
+                f"{', '.join(sorted({one.file for one in theirs}))} read as Canvas's names for one "
+                f"student, {student}, but may be several students' files. Nothing was graded. "
+                f"If they are from Canvas, add ROSTER=. If not, {RENAME}."
+            )
+
+
 def _take_in(
     course: Course,
     submissions: list[Submission],
     records: list[Record],
     rosters: dict[str, Roster],
     rollback: bool,
-) -> list[Record]:
-    """Bring the records up to date. Return those for which the download holds an older version."""
-    passed_over, by_student = [], defaultdict(list)
+) -> list[tuple[Record, str]]:
+    """Bring the records up to date. Return notes for the teacher on which files counted."""
+    remarks, by_student = [], defaultdict(list)
     for one in submissions:
         if one.assignment:
             record = find_record(one, records, rosters)
+            listed = any(roster.find(one.sender) for roster in rosters.values())
+            names = {record.file, *(file.file for file in one.chosen_from)}
+            notebooks = sorted(name for name in names if ".ipynb" in name.lower())
+            if len(notebooks) > 1 and one.sender.platform in ("", CANVAS) and not listed:
+                merged = f"{', '.join(notebooks)} were taken as one student's."
+                remarks.append((record, f"{merged} If they are not, {RENAME}."))
             if not take_in(course, record, one, rollback=rollback):
-                passed_over.append(record)
+                remarks.append((record, OLDER))
         if one.sender.student != UNKNOWN:
             by_student[one.sender.student].append(one)
 
@@ -158,7 +198,7 @@ def _take_in(
         else:
             record.path(course).unlink(missing_ok=True)
             records.remove(record)
-    return passed_over
+    return remarks
 
 
 def _missing(records: list[Record], rosters: dict[str, Roster]) -> list[Result]:

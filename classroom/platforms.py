@@ -9,7 +9,8 @@ from functools import cache
 
 CANVAS, MOODLE = "Canvas", "Moodle"
 # Canvas keeps the vowel signs of scripts such as Thai and Hindi, which Python's \w leaves out.
-CANVAS_FILE = r"((?:\w|[^ -~\w])+?)(_LATE|_late)?_(\d+)_(?:(\d+)_.+|text.html|link.html)"
+# It writes the student's name in lower case.
+CANVAS_FILE = r"((?:[^\WA-Z]|[^ -~\w])+?)(_LATE|_late)?_(\d+)_(?:(\d+)_.+|text.html|link.html)"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -30,6 +30,7 @@ class Submission:
     assignment: str = ""  # empty for a file that belongs to no assignment
     cells: list[NotebookNode] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    chosen_from: list["Submission"] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def order(self) -> tuple[int, float]:
@@ -53,7 +54,10 @@ def find_submissions(folder: Path, handouts: dict[str, NotebookNode]) -> list[Su
         for one in files:
             groups[one.sender.student, one.assignment].append(one)
         for (_, assignment), group in groups.items():
-            submissions += [_choose(group, handouts[assignment])] if assignment else group
+            if assignment:
+                submissions.append(replace(_choose(group, handouts[assignment]), chosen_from=group))
+            else:
+                submissions += group
     return sorted(submissions, key=lambda one: one.order)
 
 
