@@ -3,7 +3,7 @@
 `_prepare` turns columns into correlations. `_model` holds the objective and one round of its
 minimisation, with `_edges` and `_sensors`. `_search` runs the rounds from each of `_starts`,
 `_ranking` turns the winner into centralities, and `_verdict` judges them.
-`_tuning` holds every constant.
+`_tuning` holds the tuned constants.
 """
 
 from dataclasses import replace

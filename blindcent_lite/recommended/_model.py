@@ -93,8 +93,8 @@ def improve(data: Data, fit: Fit) -> Fit:
     observed = np.einsum("ij,ij->j", vectors, covariance @ vectors).clip(min=tuning.RIDGE / 2)
     levels = _smooth(basis, observed, np.ones(nodes), samples)
 
-    # A noisy column's residuals are less precise, and count for less.
-    # Under a steep filter, weighing the columns would itself make the top component leak.
+    # A noisy column's residuals are less precise, and count for less. Under a steep filter,
+    # though, weighing the columns would itself make the top component leak.
     unequal = 0 if fit.steep else sensor_noise(fit.scales, fit.noise_shares)
     noisiness = 1 + unequal * (vectors**2 @ (1 / levels))
     quality = np.sqrt(1 / noisiness.clip(min=1 / tuning.LARGEST_STEP))

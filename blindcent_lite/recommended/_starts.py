@@ -37,9 +37,8 @@ def from_inverse(spectrum: np.ndarray, vectors: np.ndarray) -> Fit:
     precision = vectors / (unridged + tuning.RIDGE**2) @ vectors.T
     scales = np.sqrt(precision.diagonal())
     view = -matrix_power(precision / np.outer(scales, scales), 1 / 2)
-    return replace(
-        _first_fit(view, scales / np.sqrt(np.mean(scales**2)), vectors[:, :0]), steep=True
-    )
+    fit = _first_fit(view, scales / np.sqrt(np.mean(scales**2)), vectors[:, :0])
+    return replace(fit, steep=True)
 
 
 def from_opposites(data: Data) -> Fit:
@@ -110,7 +109,7 @@ def with_noisy_sensors(fit: Fit) -> Fit:
         gain = np.sqrt(
             gain * (np.sum(edges.chance * view.clip(min=0), 0) + gain) / (edges.chance @ gain + 1)
         )
-    # The gains would overstate the noise under a steep filter, so the shares start from 0.
+    # The gains would overstate the noise under a strong filter, so the shares start from 0.
     return _restarted(replace(fit, edges=edges, noise_shares=np.zeros(len(view))), edges.mean)
 
 
