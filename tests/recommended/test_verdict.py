@@ -1,3 +1,5 @@
+from functools import partial
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -131,13 +133,18 @@ def test_a_dense_graph_is_not_taken_for_its_complement(response, density, driver
         assert not estimate.stable or estimate.centrality.corr(eigenvector_centrality(graph)) > 0.8
 
 
-def test_a_hub_whose_edges_are_too_faint_to_count_is_named():
+@pytest.mark.parametrize(
+    ("draw", "samples"),
+    [(partial(graphs.erdos_renyi, 60, 0.1), 1000), (partial(graphs.barabasi_albert, 40, 2), 500)],
+    ids=["random", "hubs"],
+)
+def test_a_hub_whose_edges_are_too_faint_to_count_is_named(draw, samples):
     rng, named, wrong = np.random.default_rng(0), 0, 0
     for _ in range(12):
-        graph = graphs.erdos_renyi(60, 0.1, rng=rng)
+        graph = draw(rng=rng)
         truth = eigenvector_centrality(graph)
-        signals, hub = simulate(graph, filters.square_root, 1000, rng=rng), truth.idxmax()
-        signals[hub] += rng.normal(0, 2 * signals[hub].std(), 1000)
+        signals, hub = simulate(graph, filters.square_root, samples, rng=rng), truth.idxmax()
+        signals[hub] += rng.normal(0, 2 * signals[hub].std(), samples)
         estimate = estimate_centrality(signals)
         named += f"edges of {hub} seem too faint" in estimate.reason
         wrong += estimate.stable and estimate.interval["high"][hub] < truth[hub]
@@ -163,15 +170,3 @@ def test_a_driver_that_stands_in_for_the_hubs_is_not_called_stable(seed):
     estimate = estimate_centrality(simulate(graph, filters.squared, 50, rng=rng))
     accuracy = rank_correlation(estimate.centrality, eigenvector_centrality(graph))
     assert accuracy > 0.8 or not estimate.stable
-
-
-def test_a_noisy_hub_is_seldom_misplaced_under_a_stable_verdict():
-    rng, misled = np.random.default_rng(0), 0
-    for _ in range(20):
-        graph = graphs.barabasi_albert(40, 2, rng=rng)
-        truth = eigenvector_centrality(graph)
-        signals, hub = simulate(graph, filters.square_root, 500, rng=rng), truth.idxmax()
-        signals[hub] += rng.normal(0, 2 * signals[hub].std(), 500)
-        estimate = estimate_centrality(signals)
-        misled += estimate.stable and estimate.interval["high"][hub] < truth[hub]
-    assert misled <= 2
