@@ -55,11 +55,6 @@ class Edges:
         """Return the variance of each of its entries."""
         return self.chance * ((1 - self.chance) * self.weight**2 + self.error)
 
-    @property
-    def suspects(self) -> np.ndarray:
-        """Mark the pairs that stand higher than the noise in one row is likely to reach."""
-        return self.view > np.sqrt(2 * np.log(len(self.view)) * self.noise)
-
 
 def typical_propensity(nodes: int) -> float:
     """Return the propensity that gives a node the degree which we expect before seeing data."""

@@ -18,8 +18,9 @@ from scipy.linalg import eigh
 
 from . import _tuning as tuning
 from ._edges import Edges, Prior, cavity, faint_nodes, learn, weigh, within_a_step
+from ._matrices import matrix_power, mirrored
 from ._prepare import Data
-from ._sensors import refit_sensors, sensor_noise
+from ._sensors import evened, refit_sensors, sensor_noise
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Fit:
         How much more of each column's variance is sensor noise than is typical. None if the
         sensors are taken to be equally good.
     steep
-        Whether one component is taken to dwarf the rest, so that a first-order expansion fails.
+        Whether a few components are taken to dwarf the rest, so that a first-order expansion fails.
     misfit
         The mean squared residual, in units of what sampling and the doubtful edges explain.
     """
@@ -80,7 +81,7 @@ def most_drivers(nodes: int) -> int:
 def network_covariance(data: Data, fit: Fit) -> np.ndarray:
     """Return the covariance in the model's units, less the drivers and unequal sensor noise."""
     own = (data.correlation - fit.loadings @ fit.loadings.T) * np.outer(fit.scales, fit.scales)
-    return own - np.diag(sensor_noise(fit.scales, fit.noise_shares))
+    return own - np.diag(sensor_noise(fit.scales, fit.noise_shares, data.ridge))
 
 
 def improve(data: Data, fit: Fit) -> Fit:
@@ -89,16 +90,14 @@ def improve(data: Data, fit: Fit) -> Fit:
     eigenvalues, vectors = np.linalg.eigh(fit.guess)
     basis, covariance = _curve_basis(eigenvalues, fit.variance), network_covariance(data, fit)
     if fit.steep:
-        covariance = _without_leakage(covariance, vectors[:, -1])
-    observed = np.einsum("ij,ij->j", vectors, covariance @ vectors).clip(min=tuning.RIDGE / 2)
+        covariance -= _leakage(data, fit.scales, vectors)
+    observed = np.einsum("ij,ij->j", vectors, covariance @ vectors).clip(min=data.ridge / 2)
     levels = _smooth(basis, observed, np.ones(nodes), samples)
 
-    # A noisy column's residuals are less precise, and count for less. Under a steep filter,
-    # though, weighing the columns would itself make the top component leak.
-    unequal = 0 if fit.steep else sensor_noise(fit.scales, fit.noise_shares)
-    noisiness = 1 + unequal * (vectors**2 @ (1 / levels))
-    quality = np.sqrt(1 / noisiness.clip(min=1 / tuning.LARGEST_STEP))
-    weighted, root = vectors * quality[:, None], vectors * np.sqrt(levels)
+    weighted, root = vectors, vectors * np.sqrt(levels)
+    if fit.noise_shares is not None:
+        weighted = evened(vectors, levels, sensor_noise(fit.scales, fit.noise_shares, data.ridge))
+    quality = np.einsum("ij,ij->i", weighted, vectors)
     driven = fit.loadings * fit.scales[:, None]
     rotated = weighted.T @ (covariance + driven @ driven.T - root @ root.T) @ weighted
     rotated += np.diag(levels)
@@ -118,7 +117,8 @@ def improve(data: Data, fit: Fit) -> Fit:
         data, rotated, levels, doubt, fit.most_drivers
     )
     root, drivers = vectors * np.sqrt(levels), len(strengths)
-    loadings = root * doubt @ (directions * np.sqrt(strengths)) / (quality * fit.scales)[:, None]
+    loadings = (np.sqrt(levels) * doubt)[:, None] * directions * np.sqrt(strengths)
+    loadings = np.linalg.solve(weighted.T * fit.scales, loadings)
 
     slopes = _slopes(eigenvalues, curve, levels)
     inflation = 1 + samples * fit.variance * slopes**2
@@ -139,9 +139,8 @@ def improve(data: Data, fit: Fit) -> Fit:
     noise = fit.variance * (1 / resolved - 1) / np.outer(worth, worth)
     edges = weigh(view, noise.clip(min=tuning.LEAST_ERROR**2), fit.prior)
 
-    whitener = weighted / np.sqrt(levels)
-    if fit.steep:  # or the scales and the graph would both mend the top component, and overshoot
-        whitener, residuals = whitener / doubt, residuals / np.outer(doubt, doubt)
+    # Residuals that the graph is mending count for less here, or both steps would overshoot.
+    whitener, residuals = weighted / (np.sqrt(levels) * doubt), residuals / np.outer(doubt, doubt)
     scales, shares, charge = refit_sensors(
         fit.scales, fit.noise_shares, root, whitener, residuals, samples / max(misfit, 1)
     )
@@ -170,7 +169,7 @@ def drivers_alone(data: Data) -> tuple[float, np.ndarray]:
     most = most_drivers(len(levels))
     residuals, directions, strengths = _remove_drivers(data, data.correlation, levels, sure, most)
     for _ in range(2 * tuning.ROUNDS * bool(strengths.size)):
-        levels = _refit_levels(levels, residuals, directions)[0].clip(min=tuning.RIDGE)
+        levels = _refit_levels(levels, residuals, directions)[0].clip(min=data.ridge)
         residuals, directions, strengths = _remove_drivers(
             data, data.correlation, levels, sure, most
         )
@@ -179,15 +178,21 @@ def drivers_alone(data: Data) -> tuple[float, np.ndarray]:
     return float(cost), directions * np.sqrt(np.outer(levels, strengths))
 
 
-def _without_leakage(covariance: np.ndarray, top: np.ndarray) -> np.ndarray:
-    """Regress the other components on the top one, but keep their covariances with it.
+def _leakage(data: Data, scales: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Return the covariance that each pair of components owes to larger ones.
 
-    An error in the guess tilts that component, which leaks into the rest at second order. Under a
-    steep filter the leak swamps them, and would pass for a driver.
+    An error in the guess tilts a large component, which leaks into the rest at second order. Under
+    a steep filter the leak swamps them, and would pass for drivers.
     """
-    level = top @ covariance @ top
-    leak = covariance @ top - level * top
-    return covariance - np.outer(leak, leak) / level
+    # Correlations from different rows, as gaps give, can have negative eigenvalues.
+    covariance = matrix_power(data.correlation, 1, data.ridge) * np.outer(scales, scales)
+    vectors = vectors[:, np.argsort(-np.einsum("ij,ij->j", vectors, covariance @ vectors))]
+    rotated = vectors.T @ covariance @ vectors
+    # Cholesky's factor regresses each component on those before. The addition spares small ones.
+    added = data.scarcity * np.median(rotated.diagonal()) * np.eye(len(rotated))
+    factor = np.linalg.cholesky(rotated + added)
+    own = mirrored((factor * factor.diagonal()).T) + np.diag(factor.diagonal() ** 2) - added
+    return covariance - vectors @ own @ vectors.T
 
 
 def _slopes(eigenvalues: np.ndarray, curve: np.ndarray, levels: np.ndarray) -> np.ndarray:

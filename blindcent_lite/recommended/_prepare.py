@@ -17,11 +17,21 @@ from ._gaps import bridge_gaps, standardise
 
 @dataclass(frozen=True)
 class Data:
-    """Correlations, the samples behind a typical one, and each column's relative share of rows."""
+    """Correlations, and what is known of their errors.
+
+    They include a `ridge` of noise in every column. A typical one rests on so many `samples`, and
+    `presence` is each column's relative share of rows.
+    """
 
     correlation: np.ndarray
+    ridge: float
     samples: float
     presence: np.ndarray
+
+    @property
+    def scarcity(self) -> float:
+        """Return the factor by which few samples make the small components less trustworthy."""
+        return 1 + tuning.AMPLE_SAMPLES * len(self.correlation) / self.samples
 
 
 def prepare(table: pd.DataFrame) -> Data:
@@ -46,11 +56,16 @@ def prepare(table: pd.DataFrame) -> Data:
     # A pair's sampling variance grows with the gaps in both of its columns.
     typical = 1 / np.mean(1 / seen.mean(axis=0))
     samples = (len(values) - used) * typical**2 / kurtosis
-    ridged = (correlation + tuning.RIDGE * np.eye(len(correlation))) / (1 + tuning.RIDGE)
-    # No model is exact, so samples count only until their error is as small as the ridge.
-    samples = min(max(samples, 2), tuning.RIDGE**-2)
+    # A steep filter or a strong driver leaves little variance for the components that show edges.
+    spectrum = np.linalg.eigvalsh(correlation)[-max(len(values) - used, 1) :]
+    ridge = tuning.RIDGE * (np.median(spectrum.clip(min=0)) + tuning.RIDGE)
     # A search that never settles would magnify the rounding errors that other units bring.
-    return Data(ridged.round(5), round(samples, 1), seen.mean(axis=0) / typical)
+    digits = -int(np.floor(np.log10(ridge)))
+    ridge = float(round(ridge, digits))
+    ridged = (correlation + ridge * np.eye(len(correlation))) / (1 + ridge)
+    # No model is exact, so samples count only until their error is as small as the usual ridge.
+    samples = min(max(samples, 2), tuning.RIDGE**-2)
+    return Data(ridged.round(digits + 3), ridge, round(samples, 1), seen.mean(axis=0) / typical)
 
 
 def normal_scores(values: np.ndarray, seen: np.ndarray) -> np.ndarray:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.sparse.linalg import eigsh
 from scipy.special import expit
 
 from . import _tuning as tuning
 from ._edges import weigh
+from ._matrices import matrix_power, mirrored, perron
 from ._model import Fit, network_covariance
 from ._prepare import Data
 
@@ -25,21 +24,6 @@ class Ranking:
     centrality: np.ndarray
     repeats: np.ndarray
     plausible: np.ndarray
-
-
-def perron(weights: np.ndarray) -> np.ndarray:
-    """Return the centrality of a weighted graph, made connected so that it is unique."""
-    nodes = len(weights)
-    if nodes < 200:  # then a direct solver is quicker than an iterative one
-        return np.abs(eigh(weights + 1e-9, subset_by_index=[nodes - 1] * 2)[1][:, 0])
-    ones = np.ones(nodes)
-    return np.abs(eigsh(weights + 1e-9, k=1, which="LA", v0=ones, tol=1e-9)[1][:, 0])
-
-
-def matrix_power(correlation: np.ndarray, power: float) -> np.ndarray:
-    """Raise the eigenvalues to a power, taking none to be below the ridge."""
-    spectrum, vectors = np.linalg.eigh(correlation)
-    return vectors * spectrum.clip(min=tuning.RIDGE) ** power @ vectors.T
 
 
 def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranking:
@@ -66,10 +50,10 @@ def _draw_graphs(fit: Fit, rng: np.random.Generator) -> Iterator[tuple[np.ndarra
     # The unlinked pairs show how much of the noise that was allowed for is really in the weights.
     real = np.sqrt(np.average(edges.view**2 / edges.noise, weights=1 - edges.chance))
     spare = (1 - real) * edges.error / np.sqrt(edges.noise)
-    stand_in = (_symmetric(rng.random(edges.view.shape)) < edges.chance) * edges.weight
+    stand_in = (mirrored(rng.random(edges.view.shape)) < edges.chance) * edges.weight
     while True:
-        linked = _symmetric(rng.random(edges.view.shape)) < cautious.chance
-        normal = _symmetric(rng.standard_normal(edges.view.shape))
+        linked = mirrored(rng.random(edges.view.shape)) < cautious.chance
+        normal = mirrored(rng.standard_normal(edges.view.shape))
         fresh = weigh(stand_in + np.sqrt(edges.noise) * normal, edges.noise, fit.prior)
         yield (
             fresh.chance * (fresh.weight - spare * normal),
@@ -84,9 +68,9 @@ def from_correlations(data: Data, fit: Fit, tick: Callable[[], object]) -> Ranki
     power = np.sign(by_graph @ data.correlation @ by_graph - 1) / 2
 
     def rank(correlation: np.ndarray) -> np.ndarray:
-        return perron(_symmetric(matrix_power(correlation, power)).clip(min=0) ** 2)
+        return perron(mirrored(matrix_power(correlation, power, data.ridge)).clip(min=0) ** 2)
 
-    centrality, root = rank(data.correlation), matrix_power(data.correlation, 1 / 2)
+    centrality, root = rank(data.correlation), matrix_power(data.correlation, 1 / 2, data.ridge)
     rng, repeats = np.random.default_rng(0), []
     for _ in range(tuning.DRAWS):
         error = rng.standard_normal(root.shape)
@@ -104,12 +88,13 @@ def _sharpened(data: Data, fit: Fit, ranking: Ranking, rng: np.random.Generator)
     """Pull a ranking towards the bottom eigenvector, if that is where the filter has put it.
 
     That eigenvector is then nearly exact, which one variance for the whole graph cannot express.
+    With drivers it is not, since any error in their loadings moves it.
     """
     spectrum, vectors = np.linalg.eigh(network_covariance(data, fit))
-    if np.abs(ranking.centrality @ vectors).argmax() > 0:
+    if fit.loadings.size or np.abs(ranking.centrality @ vectors).argmax() > 0:
         return ranking
     # Its sampling error lies along the other eigenvectors, and its scales have errors of their own.
-    blur = max(spectrum[0] - tuning.RIDGE, 0) * spectrum[1:] / data.samples
+    blur = max(spectrum[0] - data.ridge, 0) * spectrum[1:] / data.samples
     leaks = blur / ((spectrum[1:] - spectrum[0]) ** 2 + blur + 1e-300)
     bottom, others = np.abs(vectors[:, 0]), vectors[:, 1:] * np.sqrt(leaks)
     variance = np.sum(others**2, axis=1) + (tuning.LEAST_ERROR * bottom) ** 2
@@ -121,8 +106,3 @@ def _sharpened(data: Data, fit: Fit, ranking: Ranking, rng: np.random.Generator)
     centrality = share * bottom + (1 - share) * ranking.centrality
     repeats = share * fresh + (1 - share) * ranking.repeats
     return Ranking(centrality / np.linalg.norm(centrality), repeats, ranking.plausible)
-
-
-def _symmetric(matrix: np.ndarray) -> np.ndarray:
-    upper = np.triu(matrix, 1)
-    return upper + upper.T

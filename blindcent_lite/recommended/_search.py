@@ -9,13 +9,13 @@ from . import _tuning as tuning
 from ._model import Fit, driver_charge, improve, most_drivers
 from ._prepare import Data
 from ._starts import (
+    as_steep,
     complement,
     filled_in,
-    from_inverse,
     from_logarithm,
     from_opposites,
+    with_a_cluster,
     with_noisy_sensors,
-    with_suspects,
     without_a_driver,
 )
 
@@ -26,9 +26,10 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
     fits: list[Fit] = []
 
     def run(fit: Fit, rounds: int) -> Fit:
-        """Iterate until the cost settles, or is too far behind the best to catch up."""
+        """Iterate until the cost settles, or cannot catch up with the best."""
+        lead, costs = min(map(_cost, fits), default=np.inf), []
         # It must trail by more than all the drivers could cost, even if it keeps up its pace.
-        hopeless = min(map(_cost, fits)) + tuning.MOST_DRIVERS * charge if fits else np.inf
+        hopeless = lead + tuning.MOST_DRIVERS * charge
         for left in reversed(range(rounds)):
             before, fit = fit, improve(data, fit)
             tick()
@@ -37,7 +38,11 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
             settled = max(pace / nodes, float(moved)) < tuning.LEAST_ERROR
             # A wild cost swings so much that its pace means nothing.
             limit = min(hopeless + (left + 1) * pace, tuning.ROUNDS * hopeless)
-            if settled or fit.cost > limit:
+            # One that only swings to and fro, behind the lead, will not take it.
+            costs.append(fit.cost)
+            earlier, recent = costs[: -tuning.ROUNDS], costs[-tuning.ROUNDS :]
+            stalled = min(recent) > max(lead, min(earlier, default=np.inf) - nodes)
+            if settled or stalled or fit.cost > limit:
                 break
         return fit
 
@@ -64,12 +69,12 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
 
     if best.misfit > exact or best.loadings.size:
         best = attempt(filled_in(without_a_driver(best)), tuning.ROUNDS**2)
-    if best.misfit > exact or best.faint.any():
-        best = attempt(with_suspects(best), tuning.ROUNDS**2)
     if best.misfit > exact:
         best = attempt(replace(best, most_drivers=most))
     while best.loadings.size:
-        before, best = best, attempt(without_a_driver(best))
+        before, best = best, attempt(with_a_cluster(best))
+        if best is before:
+            best = attempt(without_a_driver(best))
         if best is before:
             break
     # A dense graph passes for its complement, which has nearly its eigenvectors, with a driver.
@@ -82,7 +87,7 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
     if best.misfit > exact or best.prior.uneven or best.faint.any():
         best = attempt(with_noisy_sensors(best), tuning.ROUNDS**2)
     if best.misfit > exact or best.loadings.size:
-        best = attempt(from_inverse(spectrum, vectors), tuning.ROUNDS**2)
+        best = attempt(as_steep(data), tuning.ROUNDS**2)
     if best.misfit > exact:
         attempt(from_opposites(data), tuning.ROUNDS**2)
     return sorted([fit for fit in fits if not fit.faded] or fits, key=_cost)

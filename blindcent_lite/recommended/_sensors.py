@@ -4,12 +4,23 @@ import numpy as np
 
 from . import _tuning as tuning
 from ._edges import within_a_step
+from ._matrices import matrix_power
 
 
-def sensor_noise(scales: np.ndarray, shares: np.ndarray | None) -> np.ndarray:
+def sensor_noise(scales: np.ndarray, shares: np.ndarray | None, ridge: float) -> np.ndarray:
     """Return each column's noise variance beyond the typical, to which the ridge contributes."""
-    ridge = tuning.RIDGE * (scales**2 - np.mean(scales**2))
-    return ridge if shares is None else ridge + shares * scales**2
+    from_ridge = ridge * (scales**2 - np.mean(scales**2))
+    return from_ridge if shares is None else from_ridge + shares * scales**2
+
+
+def evened(vectors: np.ndarray, levels: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """Bend the eigenvectors so that noisy columns count for less, and residuals are equally sure.
+
+    A component far above the noise is left alone, or its large residuals would spill into the rest.
+    """
+    whitener = vectors / np.sqrt(levels)
+    variances = np.eye(len(noise)) + whitener.T * noise @ whitener
+    return whitener @ matrix_power(variances, -1 / 2, 1 / tuning.LARGEST_STEP) * np.sqrt(levels)
 
 
 def refit_sensors(

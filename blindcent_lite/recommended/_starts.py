@@ -7,9 +7,9 @@ from scipy.stats import median_abs_deviation
 
 from . import _tuning as tuning
 from ._edges import Prior, cavity, learn, typical_propensity, weigh
+from ._matrices import matrix_power, perron
 from ._model import Fit
 from ._prepare import Data
-from ._ranking import matrix_power, perron
 
 
 def from_logarithm(
@@ -22,23 +22,21 @@ def from_logarithm(
     nodes = len(spectrum)
     kept = spectrum.clip(max=spectrum[-1 - drivers])
     loadings = (vectors * np.sqrt(spectrum - kept))[:, nodes - drivers :]
-    ridge = tuning.RIDGE + tuning.START_RIDGE * nodes / data.samples
-    view = sign * vectors * np.log(kept.clip(min=0) + ridge) @ vectors.T
+    view = sign * vectors * np.log(kept.clip(min=0) + data.ridge * data.scarcity) @ vectors.T
     return _first_fit(view, np.ones(nodes), loadings)
 
 
-def from_inverse(spectrum: np.ndarray, vectors: np.ndarray) -> Fit:
-    """Read a first graph from the partial correlations, as suits a steep low-pass filter.
+def as_steep(data: Data) -> Fit:
+    """Read a first graph from the logarithm too, but in units that suit a steep low-pass filter.
 
-    The edges then show only in the small eigenvalues, which the ridge hides. What the other
-    columns leave unexplained is about equal for every node, and that gives the scales.
+    What the other columns leave unexplained is then about equal for every node.
     """
-    unridged = (spectrum - tuning.RIDGE / (1 + tuning.RIDGE)).clip(min=0)
-    precision = vectors / (unridged + tuning.RIDGE**2) @ vectors.T
-    scales = np.sqrt(precision.diagonal())
-    view = -matrix_power(precision / np.outer(scales, scales), 1 / 2)
-    fit = _first_fit(view, scales / np.sqrt(np.mean(scales**2)), vectors[:, :0])
-    return replace(fit, steep=True)
+    scales = np.sqrt(matrix_power(data.correlation, -1, data.ridge).diagonal())
+    scales /= np.sqrt(np.mean(scales**2))
+    spectrum, vectors = np.linalg.eigh(data.correlation * np.outer(scales, scales))
+    spectrum = spectrum.clip(min=data.ridge)
+    view = vectors * np.log(spectrum + np.median(spectrum)) @ vectors.T
+    return replace(_first_fit(view, scales, vectors[:, :0]), steep=True)
 
 
 def from_opposites(data: Data) -> Fit:
@@ -84,11 +82,6 @@ def complement(fit: Fit) -> Fit:
     return _restarted(fit, 1 - np.eye(len(fit.scales)) - fit.edges.chance)
 
 
-def with_suspects(fit: Fit) -> Fit:
-    """Link each pair that stands out from 0. Missing edges can hide each other's full weight."""
-    return _restarted(fit, np.maximum(fit.edges.mean, fit.edges.suspects))
-
-
 def filled_in(fit: Fit) -> Fit:
     """Add edges among the hubs. A dense core can pass for a driver, or for a steeper filter."""
     centrality, weights = perron(fit.edges.mean), fit.edges.mean
@@ -115,6 +108,25 @@ def with_noisy_sensors(fit: Fit) -> Fit:
 
 def without_a_driver(fit: Fit) -> Fit:
     """Hand back to the graph the mix of drivers that is most like its degrees."""
-    overlap = fit.edges.mean.sum(axis=0) @ fit.loadings
-    loadings = fit.loadings @ np.linalg.svd(overlap[None]).Vh[1:].T
+    return _without_mix(fit, fit.edges.mean.sum(axis=0) @ fit.loadings)
+
+
+def with_a_cluster(fit: Fit) -> Fit:
+    """Exchange the most local mix of drivers for links among the nodes that it moves."""
+    driven = fit.loadings * fit.scales[:, None]
+    basis = np.linalg.qr(driven).Q
+    # From each node, climb towards the most skewed mix: one that lifts a few nodes and no others.
+    mixes = basis @ basis.T
+    for _ in range(tuning.ROUNDS):
+        mixes = basis @ (basis.T @ mixes**2)
+        mixes /= np.linalg.norm(mixes, axis=0) + 1e-300
+    local = mixes[:, np.sum(mixes**3, axis=0).argmax()]
+    membership = (local / np.sum(local**3)).clip(0, 1)
+    cluster = np.outer(membership, membership) - np.diag(membership**2)
+    fewer = _without_mix(fit, np.linalg.lstsq(driven, local)[0])
+    return _restarted(fewer, np.maximum(fit.edges.mean, cluster))
+
+
+def _without_mix(fit: Fit, mix: np.ndarray) -> Fit:
+    loadings = fit.loadings @ np.linalg.svd(mix[None]).Vh[1:].T
     return replace(fit, loadings=loadings, most_drivers=loadings.shape[1])

@@ -7,7 +7,7 @@
 LAGS = 3
 #: No row may exceed this many times the typical size, lest a crisis outvote the rest.
 LOUDEST_ROW = 1.5
-#: Noise added to each column, as a share of its variance, since a filter's gain may be 0.
+#: Noise added to each column, as a share of the median eigenvalue, since a gain may be 0.
 RIDGE = 0.01
 
 #: Degree of the polynomial that stands for the filter. A notch needs several bends.
@@ -25,8 +25,8 @@ DRIVER_CHARGE = 1.0
 #: The most hidden drivers, and the most seasons. More are hard to tell from a dense graph.
 MOST_DRIVERS = 8
 
-#: Times n/m, it is added to the eigenvalues before a first graph is read from their logarithms.
-START_RIDGE = 0.1
+#: With fewer samples than this for each node, small eigenvalues are mostly sampling error.
+AMPLE_SAMPLES = 10
 #: Relative error assumed at the start, in the edges, their weights and the sensors' noise.
 FIRST_DOUBT = 0.2
 #: Share of each round's change that is taken. All of it can start an oscillation.

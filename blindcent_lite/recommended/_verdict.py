@@ -10,8 +10,9 @@ from scipy.stats import rankdata
 from .._checks.tables import listed
 from ..metrics import rank_correlation
 from . import _tuning as tuning
+from ._matrices import perron
 from ._model import Fit
-from ._ranking import Ranking, perron
+from ._ranking import Ranking
 
 
 @dataclass(frozen=True)

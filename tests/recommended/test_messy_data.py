@@ -126,6 +126,47 @@ def test_a_steep_filter_is_not_taken_for_drivers(response):
     assert np.median(drivers) == 0 and np.median(accuracies) > 0.99
 
 
+def spatial(rng, nodes=NODES):
+    while True:
+        graph = nx.random_geometric_graph(nodes, 1.9 / nodes**0.5, seed=int(rng.integers(2**31)))
+        if nx.is_connected(graph):
+            return graph
+
+
+def accuracies(draw, count):
+    rng = np.random.default_rng(0)
+    return [
+        metrics.rank_correlation(
+            estimate_centrality(signals).centrality, eigenvector_centrality(graph)
+        )
+        for graph, signals in (draw(rng) for _ in range(count))
+    ]
+
+
+def test_a_cluster_is_not_taken_for_one_more_driver():
+    def draw(rng):
+        graph = spatial(rng)
+        signals = simulate(graph, filters.relative_iir(0.7), SAMPLES, rng=rng).to_numpy()
+        return graph, driven(signals / signals.std(), rng, 2)
+
+    assert np.mean(accuracies(draw, 20)) > 0.9
+
+
+def test_several_large_components_are_not_taken_for_drivers():
+    def draw(rng):
+        graph = spatial(rng)
+        return graph, simulate(graph, lambda x: np.exp(5 * filters.unit_range(x)), 300, rng=rng)
+
+    assert np.mean(accuracies(draw, 10)) > 0.9
+
+
+def test_a_steep_filter_with_correlations_from_different_rows():
+    rng, graph = np.random.default_rng(0), graphs.barabasi_albert(40, 2, rng=0)
+    signals = simulate(graph, filters.relative_iir(0.98), 55, rng=rng)
+    estimate = estimate_centrality(signals.mask(rng.random(signals.shape) < 0.3))
+    assert np.isfinite(estimate.centrality).all() and not estimate.stable
+
+
 def test_unequal_noise_and_a_driver_under_a_strong_filter():
     def draw(rng):
         graph = graphs.erdos_renyi(NODES, 0.12, rng=rng)
