@@ -102,7 +102,7 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
         if credible:
             ranking = from_graph(data, findings.fits, bar.update)
         else:
-            ranking = from_correlations(data, best, bar.update)
+            ranking = from_correlations(data, findings.fits, bar.update)
 
     labels, back = table.columns, np.argsort(order)
     covariance = network_covariance(data, best) if credible else correlation

@@ -124,6 +124,8 @@ def improve(data: Data, fit: Fit) -> Fit:
     inflation = 1 + samples * fit.variance * slopes**2
     squares = samples * np.sum(residuals**2 / inflation)
     misfit = float(squares / ((nodes - drivers) * (nodes - drivers + 1)))
+    if fit.noise_shares is not None:  # the shares are n more parameters, and each hides a residual
+        misfit *= 1 + 2 / nodes
     # A large misfit means that the expansion is poor, so the residuals are trusted less.
     precision = samples * fit.variance / max(misfit / tuning.MOST_MISFIT**2, 1)
     shrinkage = 1 + precision * slopes**2

@@ -61,11 +61,11 @@ def _draw_graphs(fit: Fit, rng: np.random.Generator) -> Iterator[tuple[np.ndarra
         )
 
 
-def from_correlations(data: Data, fit: Fit, tick: Callable[[], object]) -> Ranking:
+def from_correlations(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranking:
     """Rank by the strongest entries of the correlations' square root. This is the fallback."""
     # Under a high-pass filter the centrality has little variance, and the inverse is low-pass.
-    by_graph = perron(fit.edges.mean)
-    power = np.sign(by_graph @ data.correlation @ by_graph - 1) / 2
+    by_graphs = np.array([perron(fit.edges.mean) for fit in fits])
+    power = np.sign(by_graphs[0] @ data.correlation @ by_graphs[0] - 1) / 2
 
     def rank(correlation: np.ndarray) -> np.ndarray:
         return perron(mirrored(matrix_power(correlation, power, data.ridge)).clip(min=0) ** 2)
@@ -78,8 +78,8 @@ def from_correlations(data: Data, fit: Fit, tick: Callable[[], object]) -> Ranki
         size = np.sqrt(np.abs(fresh.diagonal()))
         repeats.append(rank(fresh / np.outer(size, size)))
         tick()
-    # The graph is another reading of the same data, so its distance stands for the bias.
-    bias = np.sqrt(np.mean((centrality - by_graph) ** 2))
+    # The graphs are other readings of the same data, so their distance stands for the bias.
+    bias = np.sqrt(np.mean((centrality - by_graphs) ** 2))
     plausible = np.array(repeats) + bias * rng.standard_normal(np.shape(repeats))
     return Ranking(centrality, np.array(repeats), plausible)
 

@@ -42,7 +42,9 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
             costs.append(fit.cost)
             earlier, recent = costs[: -tuning.ROUNDS], costs[-tuning.ROUNDS :]
             stalled = min(recent) > max(lead, min(earlier, default=np.inf) - nodes)
-            if settled or stalled or fit.cost > limit:
+            # A steep fit's first cost says little, since the least error in its start is magnified.
+            excused = fit.steep and len(costs) == 1
+            if settled or stalled or fit.cost > limit and not excused:
                 break
         return fit
 

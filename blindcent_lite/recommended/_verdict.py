@@ -43,12 +43,15 @@ class Findings:
         """Tell whether to rank by the graph, and not by the fallback.
 
         Where drivers could be the cause, a graph must also be mostly sure and mostly whole, and
-        either be found or leave the drivers in place.
+        either be found or leave in place drivers that a steep filter could not explain.
         """
         chance = self.fits[0].edges.chance
         sure = np.sum(chance**2) > np.sum(chance) / 2
         whole = _in_largest_piece(chance > 1 / 2).mean() > 1 / 2
-        convincing = sure and whole and (self.found or self.fits[0].loadings.size)
+        # A steep fit that loses only by its own half charge leaves the drivers in doubt.
+        steep = min((fit.cost for fit in self.fits if fit.steep), default=np.inf)
+        driven = self.fits[0].loadings.size and steep - self.charge / 2 > self.fits[0].cost
+        convincing = sure and whole and (self.found or driven)
         # On few nodes the misfit is itself noisy, so it gets the benefit of its standard error.
         tolerable = self.fits[0].misfit <= tuning.MOST_MISFIT**2 + 2 / len(chance)
         return bool(tolerable and (convincing or not self.loadings_alone.size))

@@ -70,13 +70,17 @@ def test_a_drivers_loadings_are_its_correlations_with_the_nodes():
     assert np.allclose(found, np.corrcoef(driver, y.T)[0, 1:], atol=0.05)
 
 
-def median_accuracy(draw, trials=7):
+def accuracies(draw, trials):
     rng, scores = np.random.default_rng(0), []
     for _ in range(trials):
         graph, signals = draw(rng)
         centrality = estimate_centrality(signals).centrality
         scores.append(metrics.rank_correlation(centrality, eigenvector_centrality(graph)))
-    return np.median(scores)
+    return scores
+
+
+def median_accuracy(draw, trials=7):
+    return np.median(accuracies(draw, trials))
 
 
 def test_three_drivers_are_seen_through_on_a_small_graph():
@@ -115,15 +119,13 @@ def test_a_notch_that_hides_the_edges_does_not_reverse_the_ranking():
     ids=["diffusion", "IIR near its limit"],
 )
 def test_a_steep_filter_is_not_taken_for_drivers(response):
-    rng, drivers, accuracies = np.random.default_rng(0), [], []
+    rng, drivers, scores = np.random.default_rng(0), [], []
     for _ in range(5):
         graph = graphs.barabasi_albert(40, 2, rng=rng)
         estimate = estimate_centrality(simulate(graph, response, 1500, rng=rng))
         drivers.append(estimate.hidden_drivers.shape[1])
-        accuracies.append(
-            metrics.rank_correlation(estimate.centrality, eigenvector_centrality(graph))
-        )
-    assert np.median(drivers) == 0 and np.median(accuracies) > 0.99
+        scores.append(metrics.rank_correlation(estimate.centrality, eigenvector_centrality(graph)))
+    assert np.median(drivers) == 0 and np.median(scores) > 0.99
 
 
 def spatial(rng, nodes=NODES):
@@ -133,23 +135,13 @@ def spatial(rng, nodes=NODES):
             return graph
 
 
-def accuracies(draw, count):
-    rng = np.random.default_rng(0)
-    return [
-        metrics.rank_correlation(
-            estimate_centrality(signals).centrality, eigenvector_centrality(graph)
-        )
-        for graph, signals in (draw(rng) for _ in range(count))
-    ]
-
-
 def test_a_cluster_is_not_taken_for_one_more_driver():
     def draw(rng):
         graph = spatial(rng)
-        signals = simulate(graph, filters.relative_iir(0.7), SAMPLES, rng=rng).to_numpy()
-        return graph, driven(signals / signals.std(), rng, 2)
+        signals = simulate(graph, filters.square_root, SAMPLES, rng=rng).to_numpy()
+        return graph, driven(signals / signals.std(), rng, 3)
 
-    assert np.mean(accuracies(draw, 20)) > 0.9
+    assert np.mean(accuracies(draw, 30)) > 0.9
 
 
 def test_several_large_components_are_not_taken_for_drivers():
@@ -158,6 +150,14 @@ def test_several_large_components_are_not_taken_for_drivers():
         return graph, simulate(graph, lambda x: np.exp(5 * filters.unit_range(x)), 300, rng=rng)
 
     assert np.mean(accuracies(draw, 10)) > 0.9
+
+
+def test_a_driver_that_a_steep_filter_could_explain_does_not_decide_the_ranking():
+    def draw(rng):
+        graph = graphs.barabasi_albert(40, 5, rng=rng)
+        return graph, simulate(graph, filters.relative_iir(0.98), 200, rng=rng)
+
+    assert median_accuracy(draw) > 0.9
 
 
 def test_a_steep_filter_with_correlations_from_different_rows():
@@ -196,10 +196,10 @@ def test_votes_that_split_evenly_with_no_trend():
 
 
 def test_the_fallback_inverts_a_high_pass_filter():
-    rng, accuracies = np.random.default_rng(0), []
+    rng, scores = np.random.default_rng(0), []
     for _ in range(30):
         graph = graphs.erdos_renyi(24, 0.55, rng=rng)
         estimate = estimate_centrality(simulate(graph, filters.square_root_high_pass, 60, rng=rng))
         if "correlations alone" in estimate.reason:
-            accuracies.append(estimate.centrality.corr(eigenvector_centrality(graph)))
-    assert accuracies and np.median(accuracies) > 0.7
+            scores.append(estimate.centrality.corr(eigenvector_centrality(graph)))
+    assert scores and np.median(scores) > 0.7
