@@ -90,8 +90,10 @@ def _sharpened(data: Data, fit: Fit, ranking: Ranking, rng: np.random.Generator)
     That eigenvector is then nearly exact, which one variance for the whole graph cannot express.
     With drivers it is not, since any error in their loadings moves it.
     """
+    if fit.loadings.size:
+        return ranking
     spectrum, vectors = np.linalg.eigh(network_covariance(data, fit))
-    if fit.loadings.size or np.abs(ranking.centrality @ vectors).argmax() > 0:
+    if np.abs(ranking.centrality @ vectors).argmax() > 0:
         return ranking
     # Its sampling error lies along the other eigenvectors, and its scales have errors of their own.
     blur = max(spectrum[0] - data.ridge, 0) * spectrum[1:] / data.samples

@@ -108,8 +108,7 @@ def test_real_stocks_show_known_pairs_and_no_stable_ranking(prices):
     network = nx.from_pandas_edgelist(estimate.edges)
     assert all(network.has_edge(*pair.split()) for pair in ["BAC JPM", "CVX XOM", "KO PEP"])
     assert (estimate.hidden_drivers["driver 1"] > 0).all()
-    assert not estimate.stable
-    assert prices or "more samples may not help" in estimate.reason
+    assert not estimate.stable and "more samples may not help" in estimate.reason
 
 
 def test_the_fallbacks_standard_error_is_its_spread_over_fresh_samples():
