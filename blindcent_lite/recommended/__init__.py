@@ -139,7 +139,6 @@ def _interval(ranking: Ranking, presence: np.ndarray, labels: pd.Index) -> pd.Da
 
 
 def _rank_interval(ranking: Ranking, labels: pd.Index) -> pd.DataFrame:
-    """Take the range of the draws' ranks, which a further draw leaves 2 times in DRAWS + 1."""
     ranks = rankdata(-np.vstack([ranking.centrality, ranking.plausible]), "min", axis=1)
     return pd.DataFrame({"best": ranks.min(axis=0), "worst": ranks.max(axis=0)}, labels)
 

@@ -4,20 +4,32 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 
+#: Eigenvalues in rising order, and the eigenvectors as columns.
+Eigen = tuple[np.ndarray, np.ndarray]
+
+
+def leading(matrix: np.ndarray, count: int) -> Eigen:
+    """Return the largest eigenvalues of a symmetric matrix, and their eigenvectors."""
+    nodes = len(matrix)
+    if nodes < 200:  # then a direct solver is quicker than an iterative one
+        return eigh(matrix, subset_by_index=[nodes - count, nodes - 1])
+    return eigsh(matrix, k=count, which="LA", v0=np.ones(nodes), tol=1e-9)
+
 
 def perron(weights: np.ndarray) -> np.ndarray:
     """Return the centrality of a weighted graph, made connected so that it is unique."""
-    nodes = len(weights)
-    if nodes < 200:  # then a direct solver is quicker than an iterative one
-        return np.abs(eigh(weights + 1e-9, subset_by_index=[nodes - 1] * 2)[1][:, 0])
-    ones = np.ones(nodes)
-    return np.abs(eigsh(weights + 1e-9, k=1, which="LA", v0=ones, tol=1e-9)[1][:, 0])
+    return np.abs(leading(weights + 1e-9, 1)[1][:, 0])
 
 
-def matrix_power(matrix: np.ndarray, power: float, floor: float) -> np.ndarray:
+def matrix_power(eigen: Eigen, power: float, floor: float) -> np.ndarray:
     """Raise a symmetric matrix to a power, taking no eigenvalue to be below the floor."""
-    spectrum, vectors = np.linalg.eigh(matrix)
+    spectrum, vectors = eigen
     return vectors * spectrum.clip(min=floor) ** power @ vectors.T
+
+
+def typical_edge(view: np.ndarray) -> float:
+    """Return the n-th highest pair. It is probably an edge, as a connected graph has n − 1."""
+    return float(np.quantile(view[np.triu_indices(len(view), 1)], 1 - 2 / len(view)))
 
 
 def mirrored(matrix: np.ndarray) -> np.ndarray:

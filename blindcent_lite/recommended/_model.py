@@ -14,11 +14,10 @@ from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
-from scipy.linalg import eigh
 
 from . import _tuning as tuning
 from ._edges import Edges, Prior, cavity, faint_nodes, learn, weigh, within_a_step
-from ._matrices import matrix_power, mirrored
+from ._matrices import leading, matrix_power, mirrored
 from ._prepare import Data
 from ._sensors import evened, refit_sensors, sensor_noise
 
@@ -186,8 +185,7 @@ def _leakage(data: Data, scales: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     An error in the guess tilts a large component, which leaks into the rest at second order. Under
     a steep filter the leak swamps them, and would pass for drivers.
     """
-    # Correlations from different rows, as gaps give, can have negative eigenvalues.
-    covariance = matrix_power(data.correlation, 1, data.ridge) * np.outer(scales, scales)
+    covariance = matrix_power(data.eigen, 1, data.ridge) * np.outer(scales, scales)
     vectors = vectors[:, np.argsort(-np.einsum("ij,ij->j", vectors, covariance @ vectors))]
     rotated = vectors.T @ covariance @ vectors
     # Cholesky's factor regresses each component on those before. The addition spares small ones.
@@ -237,7 +235,7 @@ def _remove_drivers(
     if not most:
         return residuals, np.empty((nodes, 0)), np.empty(0)
     sizes = np.outer(doubt, doubt)
-    strengths, directions = eigh(residuals / sizes, subset_by_index=[nodes - most, nodes - 1])
+    strengths, directions = leading(residuals / sizes, most)
     kept = data.samples * strengths.clip(min=0) ** 2 / 4 > driver_charge(data)
     strengths, directions = strengths[kept], directions[:, kept]
     return residuals - directions * strengths @ directions.T * sizes, directions, strengths

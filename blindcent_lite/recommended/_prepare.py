@@ -1,6 +1,7 @@
 """Turn raw columns into the correlations of samples that are nearly independent and normal."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from .._checks.gaps import energy
 from .._checks.tables import listed
 from . import _tuning as tuning
 from ._gaps import bridge_gaps, standardise
+from ._matrices import Eigen
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Data:
     ridge: float
     samples: float
     presence: np.ndarray
+
+    @cached_property
+    def eigen(self) -> Eigen:
+        """Decompose the correlations. Gaps can make an eigenvalue negative."""
+        return np.linalg.eigh(self.correlation)
 
     @property
     def scarcity(self) -> float:

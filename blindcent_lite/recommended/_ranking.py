@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from math import comb
 
 import numpy as np
-from scipy.special import expit
+from scipy.spatial.distance import squareform
+from scipy.special import ndtr
 
 from . import _tuning as tuning
 from ._edges import weigh
-from ._matrices import matrix_power, mirrored, perron
+from ._matrices import matrix_power, mirrored, perron, typical_edge
 from ._model import Fit, network_covariance
 from ._prepare import Data
+
+DRAWS = 39  # a 40th falls outside their range 2 times in 40, so that range is a 95% interval
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,12 @@ class Ranking:
 
 def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranking:
     """Rank by the best fit's expected graph, and draw other graphs from the fits' posteriors."""
-    # Costs are approximate, by up to a nat for each node, so fits that close share the draws. Each
+    # Costs are in error by about a nat for each node, so fits that close share the draws. Each
     # is weighed against the best alone, lest a fit that was reached twice count twice.
     behind = np.array([fit.cost - fits[0].cost for fit in fits[1:]] + [np.inf])
-    shares = expit(behind / len(data.correlation))
+    shares = ndtr(behind / len(data.correlation))
     rng, repeats, plausible = np.random.default_rng(0), [], []
-    counts = np.diff(np.round(tuning.DRAWS * shares), prepend=0).astype(int)
+    counts = np.diff(np.round(DRAWS * shares), prepend=0).astype(int)
     for fit, count in zip(fits, counts, strict=True):
         for repeat, graph in islice(_draw_graphs(fit, rng), count):
             repeats.append(perron(repeat))
@@ -45,15 +49,15 @@ def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranki
 
 def _draw_graphs(fit: Fit, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield an expected graph that a fresh sample might give, and a graph that might be true."""
-    edges = fit.edges
+    edges, pairs = fit.edges, comb(len(fit.scales), 2)
     cautious = weigh(edges.view, tuning.CAUTION * edges.noise, fit.prior)
     # The unlinked pairs show how much of the noise that was allowed for is really in the weights.
     real = np.sqrt(np.average(edges.view**2 / edges.noise, weights=1 - edges.chance))
     spare = (1 - real) * edges.error / np.sqrt(edges.noise)
-    stand_in = (mirrored(rng.random(edges.view.shape)) < edges.chance) * edges.weight
+    stand_in = (squareform(rng.random(pairs)) < edges.chance) * edges.weight
     while True:
-        linked = mirrored(rng.random(edges.view.shape)) < cautious.chance
-        normal = mirrored(rng.standard_normal(edges.view.shape))
+        linked = squareform(rng.random(pairs)) < cautious.chance
+        normal = squareform(rng.standard_normal(pairs))
         fresh = weigh(stand_in + np.sqrt(edges.noise) * normal, edges.noise, fit.prior)
         yield (
             fresh.chance * (fresh.weight - spare * normal),
@@ -64,21 +68,23 @@ def _draw_graphs(fit: Fit, rng: np.random.Generator) -> Iterator[tuple[np.ndarra
 def from_correlations(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranking:
     """Rank by the strongest entries of the correlations' square root. This is the fallback."""
     # Under a high-pass filter the centrality has little variance, and the inverse is low-pass.
-    by_graphs = np.array([perron(fit.edges.mean) for fit in fits])
-    power = np.sign(by_graphs[0] @ data.correlation @ by_graphs[0] - 1) / 2
+    power = np.sign(mirrored(data.correlation).sum()) / 2
 
     def rank(correlation: np.ndarray) -> np.ndarray:
-        return perron(mirrored(matrix_power(correlation, power, data.ridge)).clip(min=0) ** 2)
+        root = mirrored(matrix_power(np.linalg.eigh(correlation), power, data.ridge)).clip(min=0)
+        # Without a cap, the centrality gathers on the few pairs that are most alike.
+        return perron(root.clip(max=typical_edge(root)) ** 2)
 
-    centrality, root = rank(data.correlation), matrix_power(data.correlation, 1 / 2, data.ridge)
+    centrality, root = rank(data.correlation), matrix_power(data.eigen, 1 / 2, data.ridge)
     rng, repeats = np.random.default_rng(0), []
-    for _ in range(tuning.DRAWS):
+    for _ in range(DRAWS):
         error = rng.standard_normal(root.shape)
         fresh = data.correlation + root @ (error + error.T) @ root / np.sqrt(2 * data.samples)
         size = np.sqrt(np.abs(fresh.diagonal()))
         repeats.append(rank(fresh / np.outer(size, size)))
         tick()
     # The graphs are other readings of the same data, so their distance stands for the bias.
+    by_graphs = np.array([perron(fit.edges.mean) for fit in fits])
     bias = np.sqrt(np.mean((centrality - by_graphs) ** 2))
     plausible = np.array(repeats) + bias * rng.standard_normal(np.shape(repeats))
     return Ranking(centrality, np.array(repeats), plausible)

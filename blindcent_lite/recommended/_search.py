@@ -25,26 +25,20 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
     nodes, charge = len(data.correlation), driver_charge(data)
     fits: list[Fit] = []
 
-    def run(fit: Fit, rounds: int) -> Fit:
-        """Iterate until the cost settles, or cannot catch up with the best."""
-        lead, costs = min(map(_cost, fits), default=np.inf), []
-        # It must trail by more than all the drivers could cost, even if it keeps up its pace.
-        hopeless = lead + tuning.MOST_DRIVERS * charge
+    def run(start: Fit, rounds: int) -> Fit:
+        """Iterate until the fit settles, or there is no more to gain from it."""
+        fit, leader, costs = start, min(fits, key=_cost, default=start), [start.cost]
         for left in reversed(range(rounds)):
             before, fit = fit, improve(data, fit)
-            tick()
-            pace = abs(fit.cost - before.cost)
-            moved = np.linalg.norm(fit.guess - before.guess) / np.linalg.norm(fit.guess)
-            settled = max(pace / nodes, float(moved)) < tuning.LEAST_ERROR
-            # A wild cost swings so much that its pace means nothing.
-            limit = min(hopeless + (left + 1) * pace, tuning.ROUNDS * hopeless)
-            # One that only swings to and fro, behind the lead, will not take it.
             costs.append(fit.cost)
-            earlier, recent = costs[: -tuning.ROUNDS], costs[-tuning.ROUNDS :]
-            stalled = min(recent) > max(lead, min(earlier, default=np.inf) - nodes)
+            tick()
+            moved = _distance(before.guess, fit.guess)
+            if max(abs(fit.cost - before.cost) / nodes, moved) < tuning.LEAST_ERROR:
+                break
+            if leader is not start and fit.cost > leader.cost and _is_twin(fit, leader):
+                break
             # A steep fit's first cost says little, since the least error in its start is magnified.
-            excused = fit.steep and len(costs) == 1
-            if settled or stalled or fit.cost > limit and not excused:
+            if (before is not start or not fit.steep) and _is_beaten(costs, left, leader, charge):
                 break
         return fit
 
@@ -54,20 +48,23 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
         fits.append(run(fit, tuning.ROUNDS**2) if fit.cost < min(map(_cost, fits)) else fit)
         return min(fits, key=_cost)
 
-    spectrum, vectors = np.linalg.eigh(data.correlation)
-    most = most_drivers(nodes)
+    spectrum, most = data.eigen[0], most_drivers(nodes)
     ratios = np.array([spectrum[-k] / spectrum[:-k].mean() for k in range(1, most + 1)])
     spikes = int(np.sum(data.samples * (ratios - 1) ** 2 / 4 > charge))
     for sign in (1, -1):
         # Some spikes are the graph's own, so also start with few of them removed, and with none.
         for drivers in sorted({spikes, min(spikes, 2), 0}, reverse=True):
-            fits.append(run(from_logarithm(data, spectrum, vectors, sign, drivers), tuning.ROUNDS))
+            fits.append(run(from_logarithm(data, sign, drivers), tuning.ROUNDS))
     fits.sort(key=_cost)
     exact = 1 + tuning.LEAST_ERROR - 2 / nodes  # fitting n scales lowers the misfit by 2/n
     fits[0] = run(fits[0], tuning.ROUNDS**2)
     if fits[0].misfit > exact or fits[0].loadings.size or fits[1].cost < fits[0].cost + charge:
         fits[1] = run(fits[1], tuning.ROUNDS**2)
     best = min(fits, key=_cost)
+    # Under a notch the right start is often a slow one, so a poor fit reopens the race.
+    for start in [*fits[2:], from_opposites(data)]:
+        if best.misfit > tuning.MOST_MISFIT:
+            best = attempt(start, tuning.ROUNDS**2)
 
     if best.misfit > exact or best.loadings.size:
         best = attempt(filled_in(without_a_driver(best)), tuning.ROUNDS**2)
@@ -80,20 +77,39 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
         if best is before:
             break
     # A dense graph passes for its complement, which has nearly its eigenvectors, with a driver.
-    density, before = best.edges.chance.mean(), best
-    if density > 1 / 2 or density > 1 / 8 and (best.loadings.size or best.misfit > exact):
-        best = attempt(complement(before), tuning.ROUNDS**2)
+    if best.misfit > exact or best.loadings.size or best.edges.chance.mean() > 1 / 2:
+        before, best = best, attempt(complement(best), tuning.ROUNDS**2)
         if before.loadings.size:
             best = attempt(complement(without_a_driver(before)), tuning.ROUNDS**2)
     # A graph that makes up for a fault in the rest of the fit has a misfit, or uneven weights.
     if best.misfit > exact or best.prior.uneven or best.faint.any():
         best = attempt(with_noisy_sensors(best), tuning.ROUNDS**2)
     if best.misfit > exact or best.loadings.size:
-        best = attempt(as_steep(data), tuning.ROUNDS**2)
-    if best.misfit > exact:
-        attempt(from_opposites(data), tuning.ROUNDS**2)
+        attempt(as_steep(data), tuning.ROUNDS**2)
     return sorted([fit for fit in fits if not fit.faded] or fits, key=_cost)
 
 
 def _cost(fit: Fit) -> float:
     return fit.cost
+
+
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
+    return float(np.linalg.norm(first - second) / (np.linalg.norm(second) + 1e-300))
+
+
+def _is_twin(fit: Fit, leader: Fit) -> bool:
+    """Tell whether a run has only found the leading fit again."""
+    kinds = {(each.loadings.size, each.steep, each.noise_shares is None) for each in (fit, leader)}
+    return len(kinds) == 1 and _distance(fit.edges.mean, leader.edges.mean) < tuning.FIRST_DOUBT
+
+
+def _is_beaten(costs: list[float], left: int, leader: Fit, charge: float) -> bool:
+    """Tell whether a run with these costs so far will not take the lead in the rounds left."""
+    # It trails by more than all the drivers could cost, even if it keeps up its pace.
+    hopeless, pace = leader.cost + tuning.MOST_DRIVERS * charge, abs(costs[-1] - costs[-2])
+    # A wild cost swings so much that its pace means nothing.
+    if costs[-1] > min(hopeless + (left + 1) * pace, tuning.ROUNDS * hopeless):
+        return True
+    # Or it only swings to and fro, behind the lead.
+    earlier, recent = costs[1 : -tuning.ROUNDS], costs[-tuning.ROUNDS :]
+    return min(recent) > max(leader.cost, min(earlier, default=np.inf) - len(leader.scales))

@@ -19,7 +19,7 @@ def evened(vectors: np.ndarray, levels: np.ndarray, noise: np.ndarray) -> np.nda
     A component far above the noise is left alone, or its large residuals would spill into the rest.
     """
     whitener = vectors / np.sqrt(levels)
-    variances = np.eye(len(noise)) + whitener.T * noise @ whitener
+    variances = np.linalg.eigh(np.eye(len(noise)) + whitener.T * noise @ whitener)
     return whitener @ matrix_power(variances, -1 / 2, 1 / tuning.LARGEST_STEP) * np.sqrt(levels)
 
 
@@ -36,10 +36,10 @@ def refit_sensors(
     The network's covariance is ``root @ root.T``, and `whitener` took its errors to `residuals`.
     Returns the scales, the shares, and the charge in nats for the shares.
     """
-    covariance, precision = root @ root.T, whitener @ whitener.T
-    pull, product = whitener @ residuals, precision @ covariance
-    gradient = -np.einsum("ij,ij->i", pull, covariance @ whitener)
-    curvature = product * product.T + precision * (covariance @ product)
+    precision, stretched = whitener @ whitener.T, root @ root.T @ whitener
+    pull, product = whitener @ residuals, whitener @ stretched.T
+    gradient = -np.einsum("ij,ij->i", pull, stretched)
+    curvature = product * product.T + precision * (stretched @ stretched.T)
     if shares is None:
         return _rescaled(scales, np.linalg.solve(curvature, gradient))[0], None, 0.0
 

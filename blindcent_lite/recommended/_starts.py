@@ -7,19 +7,17 @@ from scipy.stats import median_abs_deviation
 
 from . import _tuning as tuning
 from ._edges import Prior, cavity, learn, typical_propensity, weigh
-from ._matrices import matrix_power, perron
+from ._matrices import matrix_power, perron, typical_edge
 from ._model import Fit
 from ._prepare import Data
 
 
-def from_logarithm(
-    data: Data, spectrum: np.ndarray, vectors: np.ndarray, sign: int, drivers: int
-) -> Fit:
+def from_logarithm(data: Data, sign: int, drivers: int) -> Fit:
     """Read a first graph from the logarithm of the correlations, less their top components.
 
     The sign is 1 if linked nodes are taken to move together, and −1 if apart.
     """
-    nodes = len(spectrum)
+    (spectrum, vectors), nodes = data.eigen, len(data.correlation)
     kept = spectrum.clip(max=spectrum[-1 - drivers])
     loadings = (vectors * np.sqrt(spectrum - kept))[:, nodes - drivers :]
     view = sign * vectors * np.log(kept.clip(min=0) + data.ridge * data.scarcity) @ vectors.T
@@ -31,7 +29,7 @@ def as_steep(data: Data) -> Fit:
 
     What the other columns leave unexplained is then about equal for every node.
     """
-    scales = np.sqrt(matrix_power(data.correlation, -1, data.ridge).diagonal())
+    scales = np.sqrt(matrix_power(data.eigen, -1, data.ridge).diagonal())
     scales /= np.sqrt(np.mean(scales**2))
     spectrum, vectors = np.linalg.eigh(data.correlation * np.outer(scales, scales))
     spectrum = spectrum.clip(min=data.ridge)
@@ -54,8 +52,7 @@ def _first_fit(view: np.ndarray, scales: np.ndarray, loadings: np.ndarray) -> Fi
     np.fill_diagonal(view, 0)
 
     prior = Prior(np.full(nodes, typical_propensity(nodes)), tuning.FIRST_DOUBT**2)
-    # A connected graph has about n edges at least, so the n-th highest pair is probably one.
-    unit = max(np.quantile(view[upper], 1 - 2 / nodes), error)
+    unit = max(typical_edge(view), error)
     for _ in range(tuning.ROUNDS):
         edges = weigh(view / unit, np.full_like(view, (error / unit) ** 2), prior)
         learned, mean = learn(edges, prior)

@@ -36,12 +36,12 @@ LARGEST_STEP = 2.0
 #: Rounds that every candidate gets. A winner gets up to the square of this many more.
 ROUNDS = 4
 
-#: Random draws behind the intervals and the standard errors.
-DRAWS = 30
 #: Intervals take the noise variance to be this many times larger, since its prior was fitted too.
 CAUTION = 2.0
 #: A fit is good up to this misfit, and usable up to its square. Noise alone gives about 1.
 MOST_MISFIT = 1.1
+#: Share of the nodes that sure edges must join. The centrality of scattered pieces is a toss-up.
+LEAST_JOINED = 0.5
 #: A graph with more clustering than this may be the two-step walks of a sparser one.
 MOST_CLUSTERING = 0.75
 #: A ranking is pinned down if plausible graphs' rankings correlate with it at least this well.

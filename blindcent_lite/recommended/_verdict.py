@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
 from .._checks.tables import listed
@@ -42,19 +43,20 @@ class Findings:
     def credible(self) -> bool:
         """Tell whether to rank by the graph, and not by the fallback.
 
-        Where drivers could be the cause, a graph must also be mostly sure and mostly whole, and
-        either be found or leave in place drivers that a steep filter could not explain.
+        Drivers can take a graph's own largest components, and what they leave ranks badly. So the
+        more smoothly drivers alone would vary over the graph, the more convincing it must be.
         """
-        chance = self.fits[0].edges.chance
-        sure = np.sum(chance**2) > np.sum(chance) / 2
-        whole = _in_largest_piece(chance > 1 / 2).mean() > 1 / 2
-        # A steep fit that loses only by its own half charge leaves the drivers in doubt.
-        steep = min((fit.cost for fit in self.fits if fit.steep), default=np.inf)
-        driven = self.fits[0].loadings.size and steep - self.charge / 2 > self.fits[0].cost
-        convincing = sure and whole and (self.found or driven)
+        edges, misfit, nodes = self.fits[0].edges, self.fits[0].misfit, len(self.loadings_alone)
         # On few nodes the misfit is itself noisy, so it gets the benefit of its standard error.
-        tolerable = self.fits[0].misfit <= tuning.MOST_MISFIT**2 + 2 / len(chance)
-        return bool(tolerable and (convincing or not self.loadings_alone.size))
+        tolerable = misfit <= tuning.MOST_MISFIT**2 + 2 / nodes
+        if not self.loadings_alone.size:
+            return tolerable
+        # It takes about n edges to join the nodes, and fewer than one of them should be false.
+        joined = _in_largest_piece(edges.chance > 1 - 1 / nodes).mean()
+        if not tolerable or joined <= tuning.LEAST_JOINED:
+            return False
+        conviction = joined**2 * np.average(edges.chance, weights=edges.chance) / max(misfit, 1)
+        return bool(conviction > _smoothness(self.loadings_alone, edges.mean))
 
     @property
     def rivals(self) -> list[Fit]:
@@ -148,6 +150,12 @@ def _blocs(loadings: np.ndarray) -> str:
     if abs(strongest.sum()) > np.abs(strongest).sum() / 2:
         return ""
     return " The nodes form two opposed blocs, and which leads is a toss-up: rank each on its own."
+
+
+def _smoothness(loadings: np.ndarray, weights: np.ndarray) -> float:
+    """Return how much more alike the loadings are across edges than across all pairs."""
+    differences = cdist(loadings, loadings, "sqeuclidean")
+    return float(1 - np.average(differences, weights=weights) / differences.mean())
 
 
 def _is_even(fit: Fit) -> bool:

@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
+import networkx as nx
 import numpy as np
 from scipy.signal import lfilter
 from threadpoolctl import threadpool_limits
@@ -69,6 +70,19 @@ def counts(signals, rng):
     return rng.poisson(np.exp(0.7 * signals + rng.uniform(1, 4, NODES)))
 
 
+def spatial(rng):
+    graph = nx.random_geometric_graph(NODES, 0.3, seed=int(rng.integers(2**31)))
+    return graph if nx.is_connected(graph) else spatial(rng)
+
+
+def diffused(graph, samples, rng):
+    """Return noisy signals that are smooth on the graph, but are no filter of its adjacency."""
+    laplacian = nx.laplacian_matrix(graph).toarray()
+    precision = laplacian / laplacian.diagonal().mean() + rng.uniform(0.01, 0.3) * np.eye(NODES)
+    signals = rng.multivariate_normal(np.zeros(NODES), np.linalg.inv(precision), samples)
+    return sensor_noise(2 * signals / signals.std(), rng)
+
+
 @cache
 def tables():
     """Return pairs of signals and true centrality, which is None where there is no network."""
@@ -78,13 +92,14 @@ def tables():
         lambda: graphs.barabasi_albert(NODES, 3, rng=rng),
         lambda: graphs.watts_strogatz(NODES, 4, 0.2, rng=rng),
         lambda: graphs.core_periphery(NODES, 6, rng=rng),
+        lambda: spatial(rng),
     ]
     responses = [filters.square_root, filters.relative_iir(0.7), filters.squared]
-    responses += [filters.square_root_high_pass, filters.band_pass]
+    responses += [filters.square_root_high_pass, filters.band_pass, band_stop]
     flaws = [clean, one_driver, more_drivers, memory, season, sensor_noise, heavy_tails, counts]
     plan = [
-        (kinds[rng.integers(len(kinds))](), response, rng.choice([200, 500, 1000, 3000]), flaw)
-        for response, flaw in product(responses, flaws)
+        (kind(), response, rng.choice([200, 500, 1000, 3000]), flaw)
+        for kind, response, flaw in product(kinds, responses, flaws)
     ]
     plan += [
         (graphs.barabasi_albert(NODES, 1, rng=rng), response, samples, clean)
@@ -95,7 +110,11 @@ def tables():
         signals = simulate(graph, response, samples, rng=rng).to_numpy()
         truth = bc.eigenvector_centrality(graph).to_numpy()
         bed.append((flaw(signals / signals.std(), rng), truth))
-    for flaw, samples in product([one_driver, more_drivers], [200, 2000]):
+    for kind, flaw, samples in product(kinds, [clean, one_driver], [200, 500, 1000, 3000]):
+        graph = kind()
+        truth = bc.eigenvector_centrality(graph).to_numpy()
+        bed.append((flaw(diffused(graph, samples, rng), rng), truth))
+    for flaw, samples in product([one_driver, more_drivers], [200, 500, 1000, 3000]):
         bed.append((flaw(rng.standard_normal((samples, NODES)), rng), None))
     return bed
 

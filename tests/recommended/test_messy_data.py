@@ -193,13 +193,3 @@ def test_votes_that_split_evenly_with_no_trend():
     votes[:, 0] = np.concatenate([half, half[::-1]])
     with np.errstate(invalid="raise"):
         assert estimate_centrality(votes).centrality.notna().all()
-
-
-def test_the_fallback_inverts_a_high_pass_filter():
-    rng, scores = np.random.default_rng(0), []
-    for _ in range(30):
-        graph = graphs.erdos_renyi(24, 0.55, rng=rng)
-        estimate = estimate_centrality(simulate(graph, filters.square_root_high_pass, 60, rng=rng))
-        if "correlations alone" in estimate.reason:
-            scores.append(estimate.centrality.corr(eigenvector_centrality(graph)))
-    assert scores and np.median(scores) > 0.7

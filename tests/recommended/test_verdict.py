@@ -111,16 +111,6 @@ def test_real_stocks_show_known_pairs_and_no_stable_ranking(prices):
     assert not estimate.stable and "more samples may not help" in estimate.reason
 
 
-def test_the_fallbacks_standard_error_is_its_spread_over_fresh_samples():
-    rng = np.random.default_rng(0)
-    loadings = np.vstack([rng.uniform(0.5, 1.5, 24), 0.7 * np.repeat(np.eye(8), 3, axis=1)])
-    draws = [rng.normal(size=(3000, 9)) @ loadings + rng.normal(size=(3000, 24)) for _ in range(15)]
-    estimates = [estimate_centrality(data) for data in draws]
-    assert all("correlations alone" in estimate.reason for estimate in estimates)
-    seen = np.std([estimate.centrality for estimate in estimates], axis=0, ddof=1).mean()
-    assert 2 / 3 < np.mean([estimate.standard_error for estimate in estimates]) / seen < 3 / 2
-
-
 @pytest.mark.parametrize("response", [filters.square_root, filters.square_root_high_pass])
 @pytest.mark.parametrize(("density", "drivers"), [(0.65, 1), (0.78, 0)])
 def test_a_dense_graph_is_not_taken_for_its_complement(response, density, drivers):

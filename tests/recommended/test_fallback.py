@@ -1,0 +1,70 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+from blindcent_lite import eigenvector_centrality, estimate_centrality, filters, graphs
+from blindcent_lite.metrics import rank_correlation
+from blindcent_lite.recommended._prepare import prepare
+from blindcent_lite.recommended._ranking import from_correlations
+from blindcent_lite.recommended._search import search
+from blindcent_lite.simulation import simulate
+
+
+def fallback_accuracy(graph, signals):
+    data = prepare(signals)
+    ranking = from_correlations(data, search(data, lambda: None), lambda: None)
+    return rank_correlation(ranking.centrality, eigenvector_centrality(graph))
+
+
+def test_it_inverts_a_high_pass_filter():
+    rng, scores = np.random.default_rng(0), []
+    for _ in range(30):
+        graph = graphs.erdos_renyi(24, 0.55, rng=rng)
+        estimate = estimate_centrality(simulate(graph, filters.square_root_high_pass, 60, rng=rng))
+        if "correlations alone" in estimate.reason:
+            scores.append(estimate.centrality.corr(eigenvector_centrality(graph)))
+    assert scores and np.median(scores) > 0.7
+
+
+@pytest.mark.parametrize("nodes", [25, 200])
+def test_its_cap_suits_a_sparse_graph_of_any_size(nodes):
+    graph = graphs.barabasi_albert(nodes, 2, rng=0)
+    assert fallback_accuracy(graph, simulate(graph, filters.square_root, 1000, rng=0)) > 0.85
+
+
+def test_a_smooth_field_is_not_ranked_by_what_its_drivers_leave():
+    rng, scores = np.random.default_rng(0), []
+    while len(scores) < 20:
+        graph = nx.random_geometric_graph(40, 0.3, seed=int(rng.integers(2**31)))
+        if nx.is_connected(graph):
+            places = np.array([place for _, place in graph.nodes(data="pos")])
+            covariance = np.exp(-np.linalg.norm(places - places[:, None], axis=2) / 0.4)
+            signals = rng.multivariate_normal(np.zeros(40), covariance + 0.2 * np.eye(40), 500)
+            estimate = estimate_centrality(signals).centrality
+            scores.append(rank_correlation(estimate, eigenvector_centrality(graph)))
+    assert np.mean(scores) > 0.7
+
+
+def test_a_driver_that_is_foreign_to_the_graph_stays_out_of_the_ranking():
+    rng, scores = np.random.default_rng(0), []
+    for _ in range(20):
+        graph = graphs.barabasi_albert(40, 3, rng=rng)
+        for edge in graph.edges:
+            graph.edges[edge]["weight"] = rng.lognormal(0, 0.6)
+        signals = simulate(graph, filters.square_root, 500, rng=rng).to_numpy()
+        swing = np.outer(rng.normal(size=500), rng.uniform(0.3, 1.5, 40))
+        estimate = estimate_centrality(signals / signals.std() + swing).centrality
+        scores.append(rank_correlation(estimate, eigenvector_centrality(graph)))
+    assert np.mean(scores) > 0.85
+
+
+@pytest.mark.parametrize(("sectors", "size"), [(8, 3), (6, 6), (10, 5)])
+@pytest.mark.parametrize("samples", [300, 3000])
+def test_the_standard_error_is_the_spread_of_a_market_with_sectors(sectors, size, samples):
+    rng, nodes = np.random.default_rng(0), sectors * size
+    members = np.repeat(np.eye(sectors), size, axis=1) * rng.uniform(0.3, 1, nodes)
+    loadings = np.vstack([rng.uniform(0.5, 1.5, nodes), members, np.eye(nodes)])
+    draws = rng.normal(size=(12, samples, len(loadings))) @ loadings
+    estimates = [estimate_centrality(signals) for signals in draws]
+    seen = np.std([estimate.centrality for estimate in estimates], axis=0, ddof=1).mean()
+    assert 2 / 3 < np.mean([estimate.standard_error for estimate in estimates]) / seen < 3 / 2
