@@ -46,17 +46,20 @@ class Findings:
         Drivers can take a graph's own largest components, and what they leave ranks badly. So the
         more smoothly drivers alone would vary over the graph, the more convincing it must be.
         """
-        edges, misfit, nodes = self.fits[0].edges, self.fits[0].misfit, len(self.loadings_alone)
+        best, chance = self.fits[0], self.fits[0].edges.chance
         # On few nodes the misfit is itself noisy, so it gets the benefit of its standard error.
-        tolerable = misfit <= tuning.MOST_MISFIT**2 + 2 / nodes
+        tolerable = best.misfit <= tuning.MOST_MISFIT**2 + 2 / len(chance)
         if not self.loadings_alone.size:
             return tolerable
+        # A steep fit that loses only by its own half charge leaves the drivers in doubt.
+        steep = min((fit.cost for fit in self.fits if fit.steep), default=np.inf)
+        driven = best.loadings.size and steep - self.charge / 2 > best.cost
         # It takes about n edges to join the nodes, and fewer than one of them should be false.
-        joined = _in_largest_piece(edges.chance > 1 - 1 / nodes).mean()
-        if not tolerable or joined <= tuning.LEAST_JOINED:
+        joined = _in_largest_piece(chance > 1 - 1 / len(chance)).mean()
+        if not (tolerable and (self.found or driven) and joined > tuning.LEAST_JOINED):
             return False
-        conviction = joined**2 * np.average(edges.chance, weights=edges.chance) / max(misfit, 1)
-        return bool(conviction > _smoothness(self.loadings_alone, edges.mean))
+        conviction = joined**2 * np.average(chance, weights=chance) / max(best.misfit, 1)
+        return bool(conviction > _smoothness(self.loadings_alone, best.edges.mean))
 
     @property
     def rivals(self) -> list[Fit]:

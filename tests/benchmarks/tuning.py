@@ -29,6 +29,7 @@ FROM_ONE = {
     "STEP",
     "LEAST_AGREEMENT",
     "MOST_CLUSTERING",
+    "LEAST_JOINED",
 }
 
 
