@@ -11,7 +11,7 @@ from scipy.special import ndtr
 
 from . import _tuning as tuning
 from ._edges import weigh
-from ._matrices import matrix_power, mirrored, perron, typical_edge
+from ._matrices import Eigen, matrix_power, mirrored, perron, typical_edge
 from ._model import Fit, network_covariance
 from ._prepare import Data
 
@@ -70,18 +70,18 @@ def from_correlations(data: Data, fits: list[Fit], tick: Callable[[], object]) -
     # Under a high-pass filter the centrality has little variance, and the inverse is low-pass.
     power = np.sign(mirrored(data.correlation).sum()) / 2
 
-    def rank(correlation: np.ndarray) -> np.ndarray:
-        root = mirrored(matrix_power(np.linalg.eigh(correlation), power, data.ridge)).clip(min=0)
+    def rank(eigen: Eigen) -> np.ndarray:
+        root = mirrored(matrix_power(eigen, power, data.ridge)).clip(min=0)
         # Without a cap, the centrality gathers on the few pairs that are most alike.
         return perron(root.clip(max=typical_edge(root)) ** 2)
 
-    centrality, root = rank(data.correlation), matrix_power(data.eigen, 1 / 2, data.ridge)
+    centrality, root = rank(data.eigen), matrix_power(data.eigen, 1 / 2, data.ridge)
     rng, repeats = np.random.default_rng(0), []
     for _ in range(DRAWS):
         error = rng.standard_normal(root.shape)
         fresh = data.correlation + root @ (error + error.T) @ root / np.sqrt(2 * data.samples)
         size = np.sqrt(np.abs(fresh.diagonal()))
-        repeats.append(rank(fresh / np.outer(size, size)))
+        repeats.append(rank(np.linalg.eigh(fresh / np.outer(size, size))))
         tick()
     # The graphs are other readings of the same data, so their distance stands for the bias.
     by_graphs = np.array([perron(fit.edges.mean) for fit in fits])

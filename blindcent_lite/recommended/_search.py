@@ -62,9 +62,11 @@ def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
         fits[1] = run(fits[1], tuning.ROUNDS**2)
     best = min(fits, key=_cost)
     # Under a notch the right start is often a slow one, so a poor fit reopens the race.
-    for start in [*fits[2:], from_opposites(data)]:
+    for start in fits[2:]:
         if best.misfit > tuning.MOST_MISFIT:
             best = attempt(start, tuning.ROUNDS**2)
+    if best.misfit > tuning.MOST_MISFIT:
+        best = attempt(from_opposites(data), tuning.ROUNDS**2)
 
     if best.misfit > exact or best.loadings.size:
         best = attempt(filled_in(without_a_driver(best)), tuning.ROUNDS**2)

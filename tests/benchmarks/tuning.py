@@ -18,6 +18,7 @@ from blindcent_lite import filters, graphs
 from blindcent_lite.metrics import rank_correlation
 from blindcent_lite.recommended import _tuning as tuning
 from blindcent_lite.simulation import simulate
+from tests.spatial import spatial
 from tools.chapters import ROOT
 
 NODES = 40
@@ -71,11 +72,6 @@ def counts(signals, rng):
     return rng.poisson(np.exp(0.7 * signals + rng.uniform(1, 4, NODES)))
 
 
-def spatial(rng):
-    graph = nx.random_geometric_graph(NODES, 0.3, seed=int(rng.integers(2**31)))
-    return graph if nx.is_connected(graph) else spatial(rng)
-
-
 def diffused(graph, samples, rng):
     """Return noisy signals that are smooth on the graph, but are no filter of its adjacency."""
     laplacian = nx.laplacian_matrix(graph).toarray()
@@ -93,7 +89,7 @@ def tables():
         lambda: graphs.barabasi_albert(NODES, 3, rng=rng),
         lambda: graphs.watts_strogatz(NODES, 4, 0.2, rng=rng),
         lambda: graphs.core_periphery(NODES, 6, rng=rng),
-        lambda: spatial(rng),
+        lambda: spatial(rng, NODES, 0.3),
     ]
     responses = [filters.square_root, filters.relative_iir(0.7), filters.squared]
     responses += [filters.square_root_high_pass, filters.band_pass, band_stop]

@@ -1,4 +1,3 @@
-import networkx as nx
 import numpy as np
 import pytest
 
@@ -8,6 +7,7 @@ from blindcent_lite.recommended._prepare import prepare
 from blindcent_lite.recommended._ranking import from_correlations
 from blindcent_lite.recommended._search import search
 from blindcent_lite.simulation import simulate
+from tests.spatial import spatial
 
 
 def fallback_accuracy(graph, signals):
@@ -34,14 +34,13 @@ def test_its_cap_suits_a_sparse_graph_of_any_size(nodes):
 
 def test_a_smooth_field_is_not_ranked_by_what_its_drivers_leave():
     rng, scores = np.random.default_rng(0), []
-    while len(scores) < 20:
-        graph = nx.random_geometric_graph(40, 0.3, seed=int(rng.integers(2**31)))
-        if nx.is_connected(graph):
-            places = np.array([place for _, place in graph.nodes(data="pos")])
-            covariance = np.exp(-np.linalg.norm(places - places[:, None], axis=2) / 0.4)
-            signals = rng.multivariate_normal(np.zeros(40), covariance + 0.2 * np.eye(40), 500)
-            estimate = estimate_centrality(signals).centrality
-            scores.append(rank_correlation(estimate, eigenvector_centrality(graph)))
+    for _ in range(20):
+        graph = spatial(rng, 40, 0.3)
+        places = np.array([place for _, place in graph.nodes(data="pos")])
+        covariance = np.exp(-np.linalg.norm(places - places[:, None], axis=2) / 0.4)
+        signals = rng.multivariate_normal(np.zeros(40), covariance + 0.2 * np.eye(40), 500)
+        estimate = estimate_centrality(signals).centrality
+        scores.append(rank_correlation(estimate, eigenvector_centrality(graph)))
     assert np.mean(scores) > 0.7
 
 
@@ -56,6 +55,16 @@ def test_a_driver_that_is_foreign_to_the_graph_stays_out_of_the_ranking():
         estimate = estimate_centrality(signals / signals.std() + swing).centrality
         scores.append(rank_correlation(estimate, eigenvector_centrality(graph)))
     assert np.mean(scores) > 0.85
+
+
+def test_the_fallbacks_standard_error_is_its_spread_over_fresh_samples():
+    rng = np.random.default_rng(0)
+    loadings = np.vstack([rng.uniform(0.5, 1.5, 24), 0.7 * np.repeat(np.eye(8), 3, axis=1)])
+    draws = [rng.normal(size=(3000, 9)) @ loadings + rng.normal(size=(3000, 24)) for _ in range(15)]
+    estimates = [estimate_centrality(data) for data in draws]
+    assert all("correlations alone" in estimate.reason for estimate in estimates)
+    seen = np.std([estimate.centrality for estimate in estimates], axis=0, ddof=1).mean()
+    assert 2 / 3 < np.mean([estimate.standard_error for estimate in estimates]) / seen < 3 / 2
 
 
 @pytest.mark.parametrize(("sectors", "size"), [(8, 3), (6, 6), (10, 5)])

@@ -5,8 +5,10 @@ from scipy.signal import lfilter
 
 from blindcent_lite import eigenvector_centrality, estimate_centrality, filters, graphs, metrics
 from blindcent_lite.simulation import simulate
+from tests.spatial import spatial
 
 NODES, SAMPLES = 45, 1200
+RADIUS = 1.9 / NODES**0.5
 SHAPE, TIME = (SAMPLES, NODES), np.arange(SAMPLES)[:, None]
 
 
@@ -128,16 +130,9 @@ def test_a_steep_filter_is_not_taken_for_drivers(response):
     assert np.median(drivers) == 0 and np.median(scores) > 0.99
 
 
-def spatial(rng, nodes=NODES):
-    while True:
-        graph = nx.random_geometric_graph(nodes, 1.9 / nodes**0.5, seed=int(rng.integers(2**31)))
-        if nx.is_connected(graph):
-            return graph
-
-
 def test_a_cluster_is_not_taken_for_one_more_driver():
     def draw(rng):
-        graph = spatial(rng)
+        graph = spatial(rng, NODES, RADIUS)
         signals = simulate(graph, filters.square_root, SAMPLES, rng=rng).to_numpy()
         return graph, driven(signals / signals.std(), rng, 3)
 
@@ -146,7 +141,7 @@ def test_a_cluster_is_not_taken_for_one_more_driver():
 
 def test_several_large_components_are_not_taken_for_drivers():
     def draw(rng):
-        graph = spatial(rng)
+        graph = spatial(rng, NODES, RADIUS)
         return graph, simulate(graph, lambda x: np.exp(5 * filters.unit_range(x)), 300, rng=rng)
 
     assert np.mean(accuracies(draw, 10)) > 0.9
