@@ -5,7 +5,8 @@ A filler is known by its pattern, whatever its value:
 - a run of one value, or along one straight line, that is far longer than the column's other runs;
 - readings that are carried forward far more often than in the other columns;
 - a value far commoner than its neighbours;
-- a whole row of a value that is rare elsewhere.
+- a whole row of a value that is rare elsewhere;
+- a lowest or highest value whose rows another column picks out, as for a skipped question.
 
 Zeros of rainfall or counts fit none of these, and stay.
 """
@@ -13,7 +14,7 @@ Zeros of rainfall or counts fit none of these, and stay.
 import numpy as np
 import pandas as pd
 
-from .gaps import LEAST_EVIDENCE, quantile
+from .gaps import LEAST_EVIDENCE, energy, quantile
 
 #: Times the distance from the median that holds 90% of a column: 16 deviations if it is normal.
 WILD = 10
@@ -22,6 +23,9 @@ EXCESS = 3
 #: Scattered copies of a value are let be if they disturb less than this share of the variance.
 #: Prices that did not move, and answers heaped on round numbers, are then safe.
 HARMLESS = 0.2
+#: A value marks a skipped question if it correlates this much better than the answers do,
+#: beyond what chance explains.
+GATED = 0.3
 #: One cell has no pattern, so these customary marks for a gap are known by their value.
 CODES = (-999, -9999, -99999)
 
@@ -53,6 +57,8 @@ def find_bad_cells(values: np.ndarray, real_zeros: bool) -> tuple[np.ndarray, np
             filled |= _carried_forward(cells)
         filler[:, i][usable[i]] = filled
         wild[:, i][usable[i] & ~filler[:, i]] = _wild(cells[~filled])
+    if not real_zeros and len(columns) < len(values):
+        filler[:, list(columns)] |= _skipped(np.where(filler, np.nan, values)[:, list(columns)])
     # A wild value that makes up many of the wild cells is a code. Rounded bursts only tie at times.
     _, kind, counts = np.unique(values[wild], return_inverse=True, return_counts=True)
     filler[wild] = counts[kind] > 1 + HARMLESS * len(kind)
@@ -87,6 +93,30 @@ def _filled_rows(values: np.ndarray) -> np.ndarray:
     others = np.sort(others, axis=None)
     share = (others.searchsorted(level, "right") - others.searchsorted(level)) / len(others)
     return rows[flat & (share < HARMLESS / 2) & (share ** (width - 1.0) * len(values) ** 2 < 1)]
+
+
+def _skipped(values: np.ndarray) -> np.ndarray:
+    """Mark an end of a scale that follows some other column far better than the scale does.
+
+    An end that most columns reach together is an event, such as a dry day. One that follows its
+    own last row is a season.
+    """
+    seen, marked = ~np.isnan(values), np.zeros(values.shape, dtype=bool)
+    chance = 2 * np.sqrt(np.log(values.shape[1]) / len(values))
+    for end in (values == np.fmin.reduce(values), values == np.fmax.reduce(values)):
+        if end.sum(axis=0).max() > LEAST_EVIDENCE:
+            others, ends, rest = _unit(values, seen), _unit(end, seen), _unit(values, seen & ~end)
+            excess = np.abs(ends.T @ others) - np.abs(rest.T @ others) - np.eye(values.shape[1])
+            gated = excess.max(axis=1) - np.sum(ends[1:] * ends[:-1], axis=0) > GATED + chance
+            gated &= rest.any(axis=0) & (end.sum(axis=0) > LEAST_EVIDENCE)
+            marked |= end & gated & (gated.mean() < 1 / 2)
+    return marked
+
+
+def _unit(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    mean = np.sum(values, axis=0, where=seen) / seen.sum(axis=0).clip(min=1)
+    centred = np.where(seen, values - mean, 0)
+    return centred / np.sqrt(energy(centred) + 1e-300)
 
 
 def _steps(cells: np.ndarray) -> np.ndarray:

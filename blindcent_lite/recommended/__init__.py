@@ -1,9 +1,10 @@
 """The pooled estimator: the method that the book recommends, with intervals and a verdict.
 
 `_prepare` turns columns into correlations. `_model` holds the objective and one round of its
-minimisation, with `_edges` and `_sensors`. `_search` runs the rounds from each of `_starts`,
+minimisation, with `_edges` and `_sensors`, and `_search` runs the rounds. `_lags` and `_step` add
+the step from row to row, and `_signs` finds reversed columns. `_findings` puts these together,
 `_ranking` turns the winner into centralities, and `_verdict` judges them.
-`_tuning` holds the tuned constants.
+`_tuning` holds the constants.
 """
 
 from dataclasses import replace
@@ -18,19 +19,22 @@ from .._checks.tables import Table, as_frame
 from .._estimate import as_centrality
 from ..notebook import is_live
 from . import _tuning as tuning
-from ._edges import Edges
-from ._model import driver_charge, drivers_alone, network_covariance
+from ._findings import Findings, read_with_signs
+from ._model import network_covariance
 from ._prepare import prepare
-from ._ranking import Ranking, from_correlations, from_graph
+from ._ranking import Ranking, from_correlations, from_graph, with_bias
 from ._result import PooledEstimate
-from ._search import search
-from ._verdict import Findings, objection
+from ._verdict import DOUBTFUL, objection
 
 __all__ = ["PooledEstimate", "estimate_centrality"]
 
 MIN_SAMPLES, MAX_NODES = 12, 3000
 PATIENCE = 2  # seconds before progress is shown
-STABLE = "A network was found, and the data pins its ranking down."
+STABLE = "A network was found, and the data pins down how the measured nodes rank among themselves."
+DIRECTED = (
+    " The network is directed: compare forward and backward in .edges. The ranking ignores "
+    "direction, so a central node may be one that leads, or one that follows."
+)
 FALLBACK = " The ranking shown rests on the correlations alone, drivers and all."
 
 
@@ -38,14 +42,15 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
     """Estimate eigenvector centrality from signals alone, through any filter and hidden drivers.
 
     The signals are modelled as y = D (h(A) w + F g + e), for a sparse graph A, a filter h, a few
-    hidden drivers g with loadings F, sensor noise e and units D, all unknown. The fit that gives
-    the data its shortest description is found, and its graph is ranked. If no graph is credible,
-    the ranking comes from the correlations alone and is not stable. Chapter 12 builds the method.
+    hidden drivers g with loadings F, sensor noise e and units D, all unknown. Each row may also
+    follow from the last, through the same graph. The fit that gives the data its shortest
+    description is found, and its graph is ranked. If no graph is credible, the ranking comes from
+    the correlations alone and is not stable. Chapter 12 builds the method.
 
-    Give it the table as it is. It removes trends, seasons, memory and skew, and bridges gaps.
-    Fillers, such as zeros before a listing or -99.99, count as gaps, and wild cells are left out.
-    The order of the columns, their offsets and their (positive) units do not matter. Signs do: a
-    negated column describes a node that moves against its neighbours.
+    Give it the table as it is. It removes trends, seasons and skew, and bridges gaps. Fillers, such
+    as zeros before a listing or for a skipped question, count as gaps, and wild cells are left
+    out. The order of the columns, their offsets and their units do not matter. Nor do their signs,
+    where the data shows them clearly: a reversed column is turned round, and named in the notes.
 
     Parameters
     ----------
@@ -92,66 +97,89 @@ def estimate_centrality(signals: Table) -> PooledEstimate:
     with tqdm(
         desc="Fitting", unit=" steps", delay=PATIENCE, leave=False, disable=not is_live()
     ) as bar:
-        data = prepare(screened.table)
+        series = prepare(screened.table)
         # An order set by the data makes the random draws the same for any order of the columns.
-        order = np.argsort(np.sum(data.correlation**3, axis=0), kind="stable")
-        correlation = data.correlation[np.ix_(order, order)]
-        data = replace(data, correlation=correlation, presence=data.presence[order])
-        findings = Findings(search(data, bar.update), *drivers_alone(data), driver_charge(data))
-        best, credible = findings.fits[0], findings.credible
-        if credible:
-            ranking = from_graph(data, findings.fits, bar.update)
-        else:
-            ranking = from_correlations(data, findings.fits, bar.update)
+        order = np.argsort(np.sum(np.square(series.errors**2), axis=0), kind="stable")
+        series = replace(
+            series,
+            levels=series.levels[:, order],
+            errors=series.errors[:, order],
+            seen=series.seen[:, order],
+        )
+        findings, signs = read_with_signs(series, bar.update)
+        data, best, credible = findings.data, findings.fits[0], findings.credible
+        ranking = (
+            from_graph(data, best, bar.update) if credible else from_correlations(data, bar.update)
+        )
 
     labels, back = table.columns, np.argsort(order)
-    covariance = network_covariance(data, best) if credible else correlation
-    problem = objection(findings, ranking, labels[order], np.vdot(best.edges.mean, covariance) < 0)
-    level = ranking.centrality @ covariance @ ranking.centrality
-    ranking = Ranking(
-        ranking.centrality[back], ranking.repeats[:, back], ranking.plausible[:, back]
+    problem = objection(findings, ranking, labels[order])
+    # A graph that has taken a driver's place may be wrong, however sure it is of its edges.
+    sound = credible and best.loadings.size >= findings.alone.loadings.size
+    ranking = (
+        with_bias(ranking, findings.fits, sound and problem == DOUBTFUL) if problem else ranking
     )
-    error = ranking.repeats.std(axis=0, ddof=1)
-    edges = _edge_list(best.edges, back, labels)
+    covariance = (
+        np.corrcoef((series.levels * signs).T)
+        if data.lagged or not credible
+        else network_covariance(data, best)
+    )
+    edges, centrality = _edge_list(findings, ranking, back, labels), ranking.centrality
+    ranks = rankdata(-np.vstack([centrality, ranking.plausible])[:, back], "min", axis=1)
     return PooledEstimate(
-        as_centrality(ranking.centrality, labels),
+        as_centrality(centrality[back], labels),
         "Pooled estimator",
-        stable=problem is None,
-        reason=(problem or STABLE) + FALLBACK * (not credible),
-        interval=_interval(ranking, data.presence[back], labels),
-        rank_interval=_rank_interval(ranking, labels),
-        standard_error=pd.Series(error, labels, name="standard error"),
-        edges=edges if findings.found else edges.head(0),
-        hidden_drivers=_driver_table(findings.loadings[back], labels),
+        stable=not problem,
+        reason=(problem or STABLE)
+        + FALLBACK * (not credible)
+        + DIRECTED * bool(findings.lags and findings.lags.directed and len(edges)),
+        interval=pd.DataFrame(_limits(ranking, data.presence)[back], labels, ["low", "high"]),
+        rank_interval=pd.DataFrame({"best": ranks.min(axis=0), "worst": ranks.max(axis=0)}, labels),
+        standard_error=pd.Series(
+            ranking.repeats.std(0, ddof=1)[back], labels, name="standard error"
+        ),
+        edges=edges,
+        signs=pd.Series(signs[back], labels, int, "sign"),
+        hidden_drivers=_driver_table(
+            (best if findings.found else findings.alone).loadings[back], labels
+        ),
         model_fit=("good" if findings.fits_well else "poor") if findings.found else "unclear",
         left_out=screened.left_out,
         _notes=screened.notes,
-        position=float(np.mean(np.linalg.eigvalsh(covariance) < level)),
+        position=float(
+            np.mean(np.linalg.eigvalsh(covariance) < centrality @ covariance @ centrality)
+        ),
     )
 
 
-def _interval(ranking: Ranking, presence: np.ndarray, labels: pd.Index) -> pd.DataFrame:
-    centrality = ranking.centrality
-    least = tuning.LEAST_ERROR**2 * (centrality**2 + 1 / len(labels)) / 2 / presence
-    margin = 1.96 * np.sqrt(np.mean((ranking.plausible - centrality) ** 2, axis=0) + least)
-    limits = {"low": centrality - margin, "high": centrality + margin}
-    return pd.DataFrame(limits, labels).clip(0, 1)
+def _limits(ranking: Ranking, presence: np.ndarray) -> np.ndarray:
+    """Return each node's interval. It holds every draw, since their errors can be lopsided."""
+    centrality, draws = ranking.centrality, ranking.plausible
+    least = tuning.SCALE_ERROR**2 * (centrality**2 + 1 / len(centrality)) / 2 / presence
+    margin = 1.96 * np.sqrt(np.mean((draws - centrality) ** 2, axis=0) + least)
+    return np.sort([centrality - margin, centrality + margin, *draws], axis=0)[[0, -1]].T.clip(0, 1)
 
 
-def _rank_interval(ranking: Ranking, labels: pd.Index) -> pd.DataFrame:
-    ranks = rankdata(-np.vstack([ranking.centrality, ranking.plausible]), "min", axis=1)
-    return pd.DataFrame({"best": ranks.min(axis=0), "worst": ranks.max(axis=0)}, labels)
-
-
-def _edge_list(edges: Edges, back: np.ndarray, labels: pd.Index) -> pd.DataFrame:
-    chance, weight = edges.chance[np.ix_(back, back)], edges.mean[np.ix_(back, back)]
-    pairs = np.nonzero(np.triu(chance > 1 / 2, 1))
-    source, target = (labels.to_flat_index()[ends] for ends in pairs)
-    columns = {"source": source, "target": target, "weight": weight[pairs], "chance": chance[pairs]}
-    return pd.DataFrame(columns).sort_values("weight", ascending=False, ignore_index=True)
+def _edge_list(
+    findings: Findings, ranking: Ranking, back: np.ndarray, labels: pd.Index
+) -> pd.DataFrame:
+    # Under the fallback, a driver alone would make every pair stand out.
+    shown = findings.found or not findings.credible and findings.alone.misfit > tuning.GOOD_MISFIT
+    source, target = np.nonzero(np.triu(ranking.chance[np.ix_(back, back)] > 1 / 2, 1) & shown)
+    effects = findings.lags.effects if findings.lags else np.zeros_like(ranking.chance)
+    matrices = {
+        "weight": ranking.weights,
+        "chance": ranking.chance,
+        "forward": effects.T,
+        "backward": effects,
+    }
+    return pd.DataFrame(
+        {"source": labels.to_flat_index()[source], "target": labels.to_flat_index()[target]}
+        | {name: matrix[back[source], back[target]] for name, matrix in matrices.items()}
+    ).sort_values("weight", ascending=False, ignore_index=True)
 
 
 def _driver_table(loadings: np.ndarray, labels: pd.Index) -> pd.DataFrame:
     directions, sizes, _ = np.linalg.svd(loadings, full_matrices=False)
-    loadings = directions * np.copysign(sizes, directions.sum(axis=0))
-    return pd.DataFrame(loadings, labels, [f"driver {k + 1}" for k in range(len(sizes))])
+    names = [f"driver {k + 1}" for k in range(len(sizes))]
+    return pd.DataFrame(directions * np.copysign(sizes, directions.sum(axis=0)), labels, names)

@@ -1,22 +1,25 @@
 """What a noisy view of the adjacency matrix says about each pair, by empirical Bayes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
 from . import _tuning as tuning
+from ._matrices import typical_edge
 
 
 @dataclass(frozen=True)
 class Prior:
     """A spike-and-slab prior on the graph.
 
-    The odds of a link are the product of the two nodes' `propensity`. A link's weight is normal,
-    with mean 1 and variance `spread`.
+    The odds of a link are the product of the two nodes' `propensity`, which is pulled towards the
+    `usual` one. A link's weight is normal, with mean 1 and variance `spread`.
     """
 
     propensity: np.ndarray
     spread: float
+    usual: float
 
     @property
     def uneven(self) -> bool:
@@ -25,9 +28,7 @@ class Prior:
 
     def odds(self) -> np.ndarray:
         """Return every pair's odds of a link."""
-        odds = np.outer(self.propensity, self.propensity)
-        np.fill_diagonal(odds, 0)
-        return odds
+        return np.outer(self.propensity, self.propensity) - np.diag(self.propensity**2)
 
 
 @dataclass(frozen=True)
@@ -50,62 +51,76 @@ class Edges:
         """Return the expected adjacency matrix."""
         return self.chance * self.weight
 
-    @property
-    def variance(self) -> np.ndarray:
-        """Return the variance of each of its entries."""
-        return self.chance * ((1 - self.chance) * self.weight**2 + self.error)
+
+def first_prior(nodes: int, degree: float) -> Prior:
+    """Return the prior that gives each node about this degree."""
+    usual = np.sqrt(degree / (nodes + degree))
+    return Prior(np.full(nodes, usual), tuning.FIRST_SPREAD**2, usual)
 
 
-def typical_propensity(nodes: int) -> float:
-    """Return the propensity that gives a node the degree which we expect before seeing data."""
-    return float(np.sqrt(tuning.PRIOR_DEGREE / (nodes + tuning.PRIOR_DEGREE)))
-
-
-def weigh(view: np.ndarray, noise: np.ndarray, prior: Prior) -> Edges:
-    """Apply Bayes' rule to every pair."""
+def weigh(view: np.ndarray, noise: np.ndarray, prior: Prior, other: Edges | None = None) -> Edges:
+    """Apply Bayes' rule to every pair, given this view and that of any `other` posterior."""
+    if other:
+        share = noise / (noise + other.noise)
+        view, noise = view + share * (other.view - view), share * other.noise
     odds, evidence = _update_odds(view, noise, prior.odds(), prior.spread)
     trust = prior.spread / (noise + prior.spread)
     weight = (1 + trust * (view - 1)).clip(min=0)
     return Edges(view, noise, odds / (1 + odds), weight, trust * noise, float(evidence.sum()) / 2)
 
 
-def faint_nodes(edges: Edges, prior: Prior) -> np.ndarray:
-    """Mark the nodes whose pairs are likelier if the node is a hub, with equally faint edges."""
-    view, noise, gain, odds = edges.view, edges.noise, tuning.FAINT_EDGE, prior.odds()
-    as_hub = odds * prior.propensity.max() / prior.propensity
-    faint = _update_odds(view / gain, noise / gain**2, as_hub, tuning.LEAST_ERROR**2)[1]
-    return faint > _update_odds(view, noise, odds, prior.spread)[1]
+def noisy_nodes(edges: Edges, prior: Prior) -> tuple[np.ndarray, np.ndarray]:
+    """Weigh a second account of each node: that it is a hub, whose noise has faded all its edges.
+
+    Returns that account's chance, and in the node's column, the chance of each link if it is true.
+    """
+    gains = np.reshape(tuning.FAINT_EDGES, (-1, 1, 1))
+    as_hub = prior.odds() * prior.propensity.max() / prior.propensity
+    odds, faint = _update_odds(
+        edges.view / gains, edges.noise / gains**2, as_hub, tuning.FAINT_SPREAD**2
+    )
+    usual = _update_odds(edges.view, edges.noise, prior.odds(), prior.spread)[1]
+    # We expect one such node in a table. Any other must have a link, as the graph is connected.
+    usual += np.log(faint.size * edges.chance.sum(axis=0).clip(1e-300, 1))
+    return (
+        1 - softmax([usual, *faint], axis=0)[0],
+        np.sum(softmax(faint, axis=0)[:, None] * odds / (1 + odds), axis=0),
+    )
 
 
 def _update_odds(
     view: np.ndarray, noise: np.ndarray, before: np.ndarray, spread: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the odds of each link given its view, and each column's log Bayes factor."""
-    linked = noise + spread
     # Only a high view is evidence of a link, however widely the weights are spread.
-    high = view.clip(min=0) ** 2
+    high, linked = view.clip(min=0) ** 2, noise + spread
     exponent = (high / noise - (high - 2 * view + 1) / linked) / 2
-    capped = exponent.clip(-300, 300)
-    odds = before * np.sqrt(noise / linked) * np.exp(capped)
-    evidence = np.log((1 + odds) / (1 + before)) + (exponent - capped).clip(min=0)
-    return odds, evidence.sum(axis=0)
+    odds = before * np.sqrt(noise / linked) * np.exp(exponent.clip(-300, 300))
+    evidence = np.log((1 + odds) / (1 + before)) + (exponent - 300).clip(min=0)
+    return odds, evidence.sum(axis=-2)
 
 
 def learn(edges: Edges, prior: Prior) -> tuple[Prior, float]:
     """Take one step of expectation-maximisation. Returns the prior, and the links' mean view."""
-    precision = 1 / (edges.noise + prior.spread)
+    precision, odds = 1 / (edges.noise + prior.spread), prior.odds()
     say = edges.chance * precision + 1e-300
     mean = float(within_a_step(np.vdot(say, edges.view) / say.sum()))
-    say *= precision
-    spread = np.vdot(say, (edges.view - mean) ** 2 - edges.noise) / say.sum() / mean**2
-
+    spread = np.average((edges.view - mean) ** 2 - edges.noise, weights=say * precision) / mean**2
     # One pseudo-count pulls each node's propensity towards the typical one.
-    odds = prior.odds()
-    exposure = (odds / (1 + odds)).sum(axis=1) / prior.propensity
-    propensity = (edges.chance.sum(axis=1) + 1) / (exposure + 1 / typical_propensity(len(odds)))
+    expected = (odds / (1 + odds)).sum(axis=1) + prior.propensity / prior.usual
     # Both ends of every pair move at once, so each goes half way.
-    propensity = np.sqrt(propensity * prior.propensity)
-    return Prior(propensity, max(float(spread), tuning.LEAST_ERROR**2)), mean
+    propensity = prior.propensity * np.sqrt((edges.chance.sum(axis=1) + 1) / expected)
+    return Prior(propensity, max(float(spread), tuning.LEAST_ERROR**2), prior.usual), mean
+
+
+def first_edges(view: np.ndarray, error: float) -> tuple[Edges, Prior]:
+    """Weigh a view in which the size of a typical edge is not yet known."""
+    prior, unit = first_prior(len(view), tuning.PRIOR_DEGREE), max(typical_edge(view), error)
+    for _ in range(tuning.WARM_UP):
+        edges = weigh(view / unit, np.full_like(view, (error / unit) ** 2), prior)
+        learned, mean = learn(edges, prior)
+        prior, unit = replace(learned, spread=prior.spread), max(unit * mean, error)
+    return edges, prior
 
 
 def cavity(edges: Edges) -> tuple[np.ndarray, float]:
@@ -113,8 +128,9 @@ def cavity(edges: Edges) -> tuple[np.ndarray, float]:
 
     This is the Onsager correction. Without it the next round would count that noise as evidence.
     """
-    variance, pairs = edges.variance, edges.view.size - len(edges.view)
-    echo = min(np.sum(variance / edges.noise) / pairs, tuning.STEP)
+    variance = edges.chance * ((1 - edges.chance) * edges.weight**2 + edges.error)
+    pairs = edges.view.size - len(edges.view)
+    echo = min(np.sum(variance / edges.noise) / pairs, tuning.MOST_ECHO)
     return (edges.mean - echo * edges.view) / (1 - echo), variance.sum() / pairs / (1 - echo)
 
 

@@ -13,10 +13,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebvander
 
 from . import _tuning as tuning
-from ._edges import Edges, Prior, cavity, faint_nodes, learn, weigh, within_a_step
+from ._edges import (
+    Edges,
+    Prior,
+    cavity,
+    learn,
+    noisy_nodes,
+    weigh,
+    within_a_step,
+)
 from ._matrices import leading, matrix_power, mirrored
 from ._prepare import Data
 from ._sensors import evened, refit_sensors, sensor_noise
@@ -41,6 +48,8 @@ class Fit:
         Whether a few components are taken to dwarf the rest, so that a first-order expansion fails.
     misfit
         The mean squared residual, in units of what sampling and the doubtful edges explain.
+    high_pass
+        Whether linked nodes move apart.
     """
 
     edges: Edges
@@ -54,27 +63,22 @@ class Fit:
     steep: bool = False
     cost: float = np.inf
     misfit: float = np.inf
+    high_pass: bool = False
 
     @property
     def faded(self) -> bool:
         """Tell whether the edges save under a nat for each node. The cost flatters such a graph."""
         return self.edges.evidence < len(self.scales)
 
+    @property
+    def tolerable(self) -> bool:
+        """Tell whether the misfit is small enough to rank by, allowing for its standard error."""
+        return self.misfit <= tuning.MOST_MISFIT + 2 / len(self.scales)
+
     @cached_property
-    def faint(self) -> np.ndarray:
-        """Mark the nodes whose edges seem too faint to have been counted."""
-        return faint_nodes(self.edges, self.prior)
-
-
-def driver_charge(data: Data) -> float:
-    """Return the nats charged for one driver. The second term is for what pure noise would gain."""
-    nodes = len(data.correlation)
-    return tuning.DRIVER_CHARGE * nodes * (np.log(data.samples) + nodes / data.samples)
-
-
-def most_drivers(nodes: int) -> int:
-    """Limit the drivers to what the pairs of so many nodes can identify."""
-    return min(tuning.MOST_DRIVERS, nodes // 3)
+    def noisy(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each node's chance of being a hub with a noisy sensor, and its links if so."""
+        return noisy_nodes(self.edges, self.prior)
 
 
 def network_covariance(data: Data, fit: Fit) -> np.ndarray:
@@ -98,8 +102,9 @@ def improve(data: Data, fit: Fit) -> Fit:
         weighted = evened(vectors, levels, sensor_noise(fit.scales, fit.noise_shares, data.ridge))
     quality = np.einsum("ij,ij->i", weighted, vectors)
     driven = fit.loadings * fit.scales[:, None]
-    rotated = weighted.T @ (covariance + driven @ driven.T - root @ root.T) @ weighted
-    rotated += np.diag(levels)
+    rotated = weighted.T @ (covariance + driven @ driven.T - root @ root.T) @ weighted + np.diag(
+        levels
+    )
 
     # Where an error in the guess would move the residuals most, a driver is hardest to see.
     logs = np.log1p(samples * fit.variance * _slopes(eigenvalues, levels, levels) ** 2)
@@ -115,18 +120,17 @@ def improve(data: Data, fit: Fit) -> Fit:
     residuals, directions, strengths = _remove_drivers(
         data, rotated, levels, doubt, fit.most_drivers
     )
-    root, drivers = vectors * np.sqrt(levels), len(strengths)
-    loadings = (np.sqrt(levels) * doubt)[:, None] * directions * np.sqrt(strengths)
-    loadings = np.linalg.solve(weighted.T * fit.scales, loadings)
+    drivers, sizes = len(strengths), np.sqrt(levels) * doubt
 
     slopes = _slopes(eigenvalues, curve, levels)
     inflation = 1 + samples * fit.variance * slopes**2
     squares = samples * np.sum(residuals**2 / inflation)
-    misfit = float(squares / ((nodes - drivers) * (nodes - drivers + 1)))
-    if fit.noise_shares is not None:  # the shares are n more parameters, and each hides a residual
-        misfit *= 1 + 2 / nodes
+    # The noise shares are n more parameters, and each hides a residual.
+    misfit = (
+        squares / (nodes - drivers) / (nodes - drivers + 1 - 2 * (fit.noise_shares is not None))
+    )
     # A large misfit means that the expansion is poor, so the residuals are trusted less.
-    precision = samples * fit.variance / max(misfit / tuning.MOST_MISFIT**2, 1)
+    precision = samples * fit.variance / max(misfit / tuning.MOST_MISFIT, 1)
     shrinkage = 1 + precision * slopes**2
     # The most likely error is shrunk towards 0. Dividing by the share resolved undoes that.
     error = vectors @ (precision * slopes * residuals / shrinkage) @ vectors.T
@@ -134,49 +138,62 @@ def improve(data: Data, fit: Fit) -> Fit:
     # The drivers took their directions out of the residuals, and the errors along them too.
     spared = 1 - np.sum((vectors @ directions) ** 2, axis=1)
     resolved = (resolved * np.outer(spared, spared)).clip(1e-9, 1 - 1e-9)
-    view = fit.guess + error / (resolved * np.outer(quality, quality))
-    np.fill_diagonal(view, 0)
+    view = mirrored(fit.guess + error / (resolved * np.outer(quality, quality)))
     worth = quality**2 * data.presence
-    noise = fit.variance * (1 / resolved - 1) / np.outer(worth, worth)
-    edges = weigh(view, noise.clip(min=tuning.LEAST_ERROR**2), fit.prior)
+    noise = (fit.variance * (1 / resolved - 1) / np.outer(worth, worth)).clip(tuning.LEAST_ERROR**2)
+    edges = weigh(view, noise, fit.prior, data.lagged)
+    same_row = replace(edges, view=view, noise=noise)  # the lags' view has had its own correction
 
     # Residuals that the graph is mending count for less here, or both steps would overshoot.
-    whitener, residuals = weighted / (np.sqrt(levels) * doubt), residuals / np.outer(doubt, doubt)
+    whitener, residuals = weighted / sizes, residuals / np.outer(doubt, doubt)
     scales, shares, charge = refit_sensors(
-        fit.scales, fit.noise_shares, root, whitener, residuals, samples / max(misfit, 1)
+        fit.scales,
+        fit.noise_shares,
+        vectors * levels @ vectors.T,
+        whitener,
+        residuals,
+        samples / max(misfit, 1),
     )
-    # A complete graph is much like a driver, and so is a leak. Each pays half a driver's charge.
-    charge += (drivers + (edges.chance.mean() + fit.steep) / 2) * driver_charge(data)
-    cost = (squares + np.log(inflation).sum()) / 4 + _graph_cost(fit, edges) + charge
+    # A complete graph is much like a driver, and so is a leak. Each pays a part of its charge.
+    charge += (drivers + (edges.chance.mean() + fit.steep) * tuning.MIMIC_CHARGE) * data.charge
 
     prior, unit = learn(edges, fit.prior)
-    guess, variance = cavity(edges)
-    guess = fit.guess + tuning.STEP * (guess / unit - fit.guess)
+    guess, variance = cavity(same_row)
     # A run that never settles doubles rounding errors each round, and would give each machine its
     # own answer. Keeping ten binary digits wipes them out.
-    fraction, exponent = np.frexp(guess)
-    guess = np.ldexp(np.round(np.ldexp(fraction, 10)), exponent - 10)
-    variance = fit.variance + tuning.STEP * (variance / unit**2 - fit.variance)
-    scales /= np.sqrt(levels.mean())
-    moved = Fit(
-        edges, prior, guess, variance, scales, loadings, fit.most_drivers, shares, fit.steep
+    fraction, exponent = np.frexp(fit.guess + tuning.STEP * (guess / unit - fit.guess))
+    return replace(
+        fit,
+        edges=edges,
+        prior=prior,
+        guess=np.ldexp(np.round(np.ldexp(fraction, 10)), exponent - 10),
+        variance=fit.variance + tuning.STEP * (variance / unit**2 - fit.variance),
+        scales=scales / np.sqrt(levels.mean()),
+        loadings=np.linalg.solve(
+            weighted.T * fit.scales, sizes[:, None] * directions * strengths**0.5
+        ),
+        noise_shares=shares,
+        cost=(squares + np.log(inflation).sum()) / 4 + _graph_cost(fit, same_row) + charge,
+        misfit=misfit,
+        high_pass=eigenvalues @ curve < 0,
     )
-    return replace(moved, cost=float(cost), misfit=misfit)
 
 
-def drivers_alone(data: Data) -> tuple[float, np.ndarray]:
-    """Return the cost and the loadings of the model with no edges, which is factor analysis."""
+def drivers_alone(data: Data) -> Fit:
+    """Fit the model with no edges, which is factor analysis."""
     levels = sure = np.ones(len(data.correlation))
-    most = most_drivers(len(levels))
-    residuals, directions, strengths = _remove_drivers(data, data.correlation, levels, sure, most)
-    for _ in range(2 * tuning.ROUNDS * bool(strengths.size)):
-        levels = _refit_levels(levels, residuals, directions)[0].clip(min=data.ridge)
+    for _ in range(2 * tuning.WARM_UP + 1):
         residuals, directions, strengths = _remove_drivers(
-            data, data.correlation, levels, sure, most
+            data, data.correlation, levels, sure, data.most_drivers
         )
-    squares = data.samples * np.sum(residuals**2)
-    cost = squares / 4 + len(strengths) * driver_charge(data)
-    return float(cost), directions * np.sqrt(np.outer(levels, strengths))
+        loadings = directions * np.sqrt(np.outer(levels, strengths))
+        levels = _refit_levels(levels, residuals, directions)[0].clip(min=data.ridge)
+    squares, free = data.samples * np.sum(residuals**2), len(levels) - len(strengths)
+    empty, prior = np.zeros_like(residuals), Prior(0 * sure, 0, 0)
+    fit = Fit(weigh(empty, empty + 1, prior), prior, empty, 0, sure, loadings, len(strengths))
+    return replace(
+        fit, cost=squares / 4 + len(strengths) * data.charge, misfit=squares / (free**2 - free)
+    )
 
 
 def _leakage(data: Data, scales: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -198,27 +215,30 @@ def _leakage(data: Data, scales: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 def _slopes(eigenvalues: np.ndarray, curve: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """Return how far an error in the guess moves each residual, to first order."""
     gaps = np.subtract.outer(eigenvalues, eigenvalues)
-    slopes = np.subtract.outer(curve, curve) * gaps / (gaps**2 + 1e-12)
-    return slopes / np.sqrt(np.outer(levels, levels))
+    return (
+        np.subtract.outer(curve, curve)
+        * gaps
+        / (gaps**2 + 1e-12)
+        / np.sqrt(np.outer(levels, levels))
+    )
 
 
 def _curve_basis(eigenvalues: np.ndarray, variance: float) -> np.ndarray:
     """Return Chebyshev polynomials of the eigenvalues, on an axis that pulls outliers in."""
-    centred = eigenvalues - np.median(eigenvalues)
+    centred = eigenvalues - eigenvalues[len(eigenvalues) // 2]
     width, blur = np.abs(centred).mean(), np.sqrt(len(centred) * variance)
     axis = np.arcsinh(centred / (width + blur))
-    axis = 2 * (axis - axis[0]) / (np.ptp(axis) + 1e-300) - 1
-    degree = min(tuning.CURVE_DEGREE, len(axis) // 2)
+    angles = np.arccos(2 * (axis - axis[0]) / (np.ptp(axis) + 1e-300) - 1)
+    orders = np.arange(min(tuning.CURVE_DEGREE, len(axis) // 2) + 1)
     # Errors in the guess blur its eigenvalues, and so smooth away the curve's finer bends.
-    return chebvander(axis, degree) * (width / (width + blur)) ** np.arange(-1, degree).clip(min=0)
+    return np.cos(np.outer(angles, orders)) * (width / (width + blur)) ** (orders - 1).clip(min=0)
 
 
 def _smooth(basis: np.ndarray, levels: np.ndarray, say: np.ndarray, samples: float) -> np.ndarray:
     """Fit a curve to the logarithms of the levels, with a penalty on bending."""
     orders = np.arange(basis.shape[1])
     penalty = np.diag(tuning.CURVE_PENALTY * orders**4 * (orders > 1) / samples + 1e-9)
-    weighted = basis.T * say
-    logs = np.log(levels)
+    weighted, logs = basis.T * say, np.log(levels)
     curve = basis @ np.linalg.solve(weighted @ basis + penalty, weighted @ logs)
     return np.exp(curve.clip(logs.min(), logs.max()))
 
@@ -230,13 +250,12 @@ def _remove_drivers(
 
     Returns what is left, and the components' directions and strengths.
     """
-    nodes = len(levels)
-    residuals = rotated / np.sqrt(np.outer(levels, levels)) - np.eye(nodes)
+    residuals = rotated / np.sqrt(np.outer(levels, levels)) - np.eye(len(levels))
     if not most:
-        return residuals, np.empty((nodes, 0)), np.empty(0)
+        return residuals, residuals[:, :0], levels[:0]
     sizes = np.outer(doubt, doubt)
     strengths, directions = leading(residuals / sizes, most)
-    kept = data.samples * strengths.clip(min=0) ** 2 / 4 > driver_charge(data)
+    kept = data.samples * strengths.clip(min=0) ** 2 / 4 > data.charge
     strengths, directions = strengths[kept], directions[:, kept]
     return residuals - directions * strengths @ directions.T * sizes, directions, strengths
 
@@ -255,4 +274,4 @@ def _graph_cost(fit: Fit, edges: Edges) -> float:
     exchange = view**2 / noise - (view - fit.guess) ** 2 / either + np.log(noise / either)
     # The exchange takes the edges' latest move on trust. Charge for it until they settle.
     exchange += (edges.mean - fit.edges.mean) ** 2 / either
-    return float(exchange.sum() - exchange.trace()) / 4 - edges.evidence
+    return (exchange.sum() - exchange.trace()) / 4 - edges.evidence

@@ -1,20 +1,33 @@
-"""Turn raw columns into the correlations of samples that are nearly independent and normal."""
+"""Turn raw columns into samples that are nearly independent and normal, and correlate them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
-from scipy.special import ndtri
-from scipy.stats import rankdata
+from scipy import fft, special, stats
 
 from .._checks.gaps import energy
 from .._checks.tables import listed
 from . import _tuning as tuning
+from ._edges import Edges
 from ._gaps import bridge_gaps, standardise
-from ._matrices import Eigen
+
+
+@dataclass(frozen=True)
+class Series:
+    """The `levels` that trends and seasons leave, and the `errors` that each column's past leaves.
+
+    That took so many `terms`, and `memory` past rows, at this `cost` by the Bayesian information
+    criterion. Both tables are 0 where `seen` is false.
+    """
+
+    levels: np.ndarray
+    errors: np.ndarray
+    seen: np.ndarray
+    terms: int
+    memory: int
+    cost: float
 
 
 @dataclass(frozen=True)
@@ -22,16 +35,18 @@ class Data:
     """Correlations, and what is known of their errors.
 
     They include a `ridge` of noise in every column. A typical one rests on so many `samples`, and
-    `presence` is each column's relative share of rows.
+    `presence` is each column's relative share of rows. If a step from row to row was taken out,
+    `lagged` holds its view of the graph.
     """
 
     correlation: np.ndarray
     ridge: float
     samples: float
     presence: np.ndarray
+    lagged: Edges | None = None
 
     @cached_property
-    def eigen(self) -> Eigen:
+    def eigen(self) -> tuple[np.ndarray, np.ndarray]:
         """Decompose the correlations. Gaps can make an eigenvalue negative."""
         return np.linalg.eigh(self.correlation)
 
@@ -40,74 +55,92 @@ class Data:
         """Return the factor by which few samples make the small components less trustworthy."""
         return 1 + tuning.AMPLE_SAMPLES * len(self.correlation) / self.samples
 
+    @property
+    def charge(self) -> float:
+        """Return the nats charged for a driver. The second term is for what noise would gain."""
+        nodes = len(self.correlation)
+        return tuning.DRIVER_CHARGE * nodes * (np.log(self.samples) + nodes / self.samples)
 
-def prepare(table: pd.DataFrame) -> Data:
-    """Remove skew, trends, seasons and memory from a table with gaps, and correlate the rest."""
+    @property
+    def most_drivers(self) -> int:
+        """Limit the drivers to what the pairs of so many nodes can identify."""
+        return min(tuning.MOST_DRIVERS, len(self.correlation) // tuning.NODES_PER_DRIVER)
+
+    @property
+    def spikes(self) -> int:
+        """Count the eigenvalues that stand out enough to pay for a driver."""
+        ratios = (
+            self.eigen[0][1:]
+            * np.arange(1, len(self.correlation))
+            / self.eigen[0].cumsum()[:-1].clip(min=1e-9)
+        )
+        return int(
+            np.sum(self.samples * (ratios[::-1][: self.most_drivers] - 1) ** 2 / 4 > self.charge)
+        )
+
+
+def prepare(table: pd.DataFrame) -> Series:
+    """Remove skew, trends, seasons and each column's own memory from a table with gaps."""
     seen = table.notna().to_numpy()
     raw = standardise(table.to_numpy(), seen)
-    values, used = innovations(raw, seen)
-    if (left := energy(values) / seen.sum(axis=0) < 1e-12).any():
+    series = innovations(raw, seen)
+    if (left := energy(series.errors) / seen.sum(axis=0) < 1e-12).any():
         raise ValueError(
             f"Nothing is left of {listed(table.columns[left])} once trends and cycles are removed. "
             "Drop any column that is a counter, a date or a formula."
         )
     chance = 2 * np.log(len(raw))  # a normal column is seldom further than this from normal
-    if non_normality(values, seen).max() > chance:
-        steadied, skewed = _steadied(values, raw, seen), non_normality(raw, seen) > chance
-        raw[:, skewed] = normal_scores(raw[:, skewed], seen[:, skewed])
-        candidates = [(values, used), (steadied, used), innovations(raw, seen)]
-        values, used = min(candidates, key=lambda pair: non_normality(pair[0], seen).sum())
+    if non_normality(series.errors, seen).max() <= chance:
+        return series
+    scores = np.where(non_normality(raw, seen) > chance, normal_scores(raw, seen), raw)
+    candidates = [series, _steadied(series, raw), innovations(scores, seen)]
+    return min(candidates, key=lambda each: non_normality(each.errors, seen).sum())
 
-    values, kurtosis = quieten(standardise(values, seen), seen)
+
+def correlations(series: Series) -> Data:
+    """Correlate the errors within each row."""
+    seen, rows = series.seen, len(series.seen) - series.terms - series.memory
+    values, kurtosis = quieten(standardise(series.errors, seen), seen)
     correlation = bridge_gaps(values, seen)
-    # A pair's sampling variance grows with the gaps in both of its columns.
-    typical = 1 / np.mean(1 / seen.mean(axis=0))
-    samples = (len(values) - used) * typical**2 / kurtosis
     # A steep filter or a strong driver leaves little variance for the components that show edges.
-    spectrum = np.linalg.eigvalsh(correlation)[-max(len(values) - used, 1) :]
-    ridge = tuning.RIDGE * (np.median(spectrum.clip(min=0)) + tuning.RIDGE)
-    # A search that never settles would magnify the rounding errors that other units bring.
-    digits = -int(np.floor(np.log10(ridge)))
-    ridge = float(round(ridge, digits))
+    spectrum = np.linalg.eigvalsh(correlation)[-max(rows, 1) :]
+    ridge = float(f"{tuning.RIDGE * (np.median(spectrum.clip(min=0)) + tuning.LEAST_MEDIAN):.0e}")
     ridged = (correlation + ridge * np.eye(len(correlation))) / (1 + ridge)
-    # No model is exact, so samples count only until their error is as small as the usual ridge.
-    samples = min(max(samples, 2), tuning.RIDGE**-2)
-    return Data(ridged.round(digits + 3), ridge, round(samples, 1), seen.mean(axis=0) / typical)
+    # A pair's sampling variance grows with the gaps in both of its columns.
+    typical = stats.hmean(seen.mean(axis=0))
+    samples = round(np.clip(rows * typical**2 / kurtosis, 2, tuning.MOST_SAMPLES), 1)
+    # A search that never settles would magnify the rounding errors that other units bring.
+    digits = 3 - int(np.floor(np.log10(ridge)))
+    return Data(ridged.round(digits), ridge, samples, seen.mean(axis=0) / typical)
 
 
 def normal_scores(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """Replace each value by the normal quantile of its rank."""
-    ranks = rankdata(np.where(seen, values, np.inf).T, axis=1).T
-    return standardise(ndtri(ranks * seen / (seen.sum(axis=0) + 1) + ~seen / 2), seen)
+    ranks = stats.rankdata(np.where(seen, values, np.inf).T, axis=1).T
+    return standardise(special.ndtri(ranks * seen / (seen.sum(axis=0) + 1) + ~seen / 2), seen)
 
 
 def non_normality(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """Sum each column's squared distances from the line of its normal quantile plot."""
-    ordered = np.sort(np.where(seen, values, np.inf), axis=0)
-    counts, kinds = np.unique(seen.sum(axis=0), return_inverse=True)
-    shares = np.arange(1, len(values) + 1)[:, None] / (counts + 1)
-    quantiles = ndtri(np.where(shares < 1, shares, 1 / 2))[:, kinds]
-    filled = np.isfinite(ordered)
-    return energy(
-        standardise(np.where(filled, ordered, 0), filled) - standardise(quantiles, filled)
-    )
+    """Sum each column's squared distances from its normal scores."""
+    return energy(standardise(values, seen) - normal_scores(values, seen))
 
 
-def innovations(values: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, int]:
-    """Return what trends, seasons and each column's past leave, and the parameters they used."""
-    samples = len(values)
-    time, length = np.linspace(-1, 1, samples), fft.next_fast_len(4 * samples, real=True)
-    terms = [np.ones(samples), time]
-    while True:
-        left, lags = _without_memory(_without_terms(values, seen, np.transpose(terms)), seen)
-        unit = left.T / np.sqrt(energy(left) + 1e-300)[:, None]
+def innovations(values: np.ndarray, seen: np.ndarray) -> Series:
+    """Remove trends and memory, and then seasons for as long as they pay for their terms."""
+    time, length = np.linspace(-1, 1, len(values)), fft.next_fast_len(4 * len(values), real=True)
+    terms = [np.ones(len(values)), time]
+    best = _fitted(values, seen, terms)
+    for _ in range(tuning.MOST_SEASONS):
+        unit = best.errors.T / np.sqrt(energy(best.errors) + 1e-300)[:, None]
         power = np.mean(np.abs(fft.rfft(unit.astype(np.float32), length)) ** 2, axis=0)
-        # A season has four terms, for which the Bayesian information criterion charges 2 log m.
-        if power.max() < 2 * np.log(samples) or len(terms) > 4 * tuning.MOST_DRIVERS:
-            return left, len(terms) + lags
-        phase = 2 * np.pi * power.argmax() / length * np.arange(samples)
+        phase = 2 * np.pi * power.argmax() / length * np.arange(len(values))
         # The terms in time let it drift, which also mends a period that is slightly off.
         terms += [np.sin(phase), np.cos(phase), time * np.sin(phase), time * np.cos(phase)]
+        # The period is a fifth parameter.
+        if (trial := _fitted(values, seen, terms)).cost + len(unit) * np.log(len(time)) > best.cost:
+            break
+        best = trial
+    return best
 
 
 def quieten(values: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, float]:
@@ -124,39 +157,43 @@ def quieten(values: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, float]:
     values = values * np.sqrt(limit / loudness.clip(min=limit))[:, None]
     loudness, shares = loudness[loudness > 0].clip(max=limit), spectrum / (1 + spectrum)
     normal = 1 + 2 * (shares @ shares) / shares.sum() ** 2
-    kurtosis = np.mean(loudness**2) / loudness.mean() ** 2 / normal
-    return standardise(values, seen), max(float(kurtosis), 1)
+    return standardise(values, seen), max(np.mean(loudness**2) / loudness.mean() ** 2 / normal, 1)
 
 
-def _steadied(errors: np.ndarray, values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+def _steadied(series: Series, values: np.ndarray) -> Series:
     """Divide out the way in which errors grow with the level, as they do for prices."""
-    level, size = standardise(values - errors, seen), np.abs(errors)
+    level, size = standardise(values - series.errors, series.seen), np.abs(series.errors)
     growth = np.einsum("ij,ij->j", level, size) / size.sum(axis=0)
-    return errors / (1 + growth * level).clip(min=1 / tuning.LARGEST_STEP**2)
+    return replace(series, errors=series.errors / (1 + growth * level).clip(min=tuning.LEAST_SIZE))
 
 
-def _without_terms(values: np.ndarray, seen: np.ndarray, terms: np.ndarray) -> np.ndarray:
+def without_terms(values: np.ndarray, seen: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """Regress the seen cells of each column on the same terms."""
-    products = np.einsum("ti,tj->tij", terms, terms).reshape(len(terms), -1)
-    grams = (seen.T @ products).reshape(-1, terms.shape[1], terms.shape[1])
+    grams = np.tensordot(seen.T, terms[:, :, None] * terms[:, None], 1)
     return (values - terms @ _solve(grams, values.T @ terms).T) * seen
 
 
-def _without_memory(values: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, int]:
-    """Regress each column on its own past, with as many lags as the information criterion picks."""
-    samples, nodes = values.shape
+def _fitted(raw: np.ndarray, seen: np.ndarray, terms: list[np.ndarray]) -> Series:
+    """Regress each column on the terms, and then on as many of its own lags as are cheapest."""
+    values = without_terms(raw, seen, np.transpose(terms))
     # The last value seen stands in for a gap, and the first for the time before the table.
-    past = pd.DataFrame(np.where(seen, values, np.nan)).ffill().bfill().to_numpy()
-    past = np.pad(past[:-1], ((tuning.LAGS, 0), (0, 0)), mode="edge")
-    past = sliding_window_view(past.T, samples, axis=1)[:, ::-1] * seen.T[:, None]
+    filled = pd.DataFrame(np.where(seen, values, np.nan)).ffill().bfill().to_numpy()
+    padded = np.pad(filled.T, ((0, 0), (tuning.LAGS, 0)), mode="edge")
+    past = np.stack(
+        [padded[:, -lag - len(raw) : -lag] * seen.T for lag in range(1, tuning.LAGS + 1)], 1
+    )
     grams, moments = past @ past.transpose(0, 2, 1), np.einsum("ilt,ti->il", past, values)
     fits = [_solve(grams[:, :lags, :lags], moments[:, :lags]) for lags in range(tuning.LAGS + 1)]
-    costs = []
-    for lags, fit in enumerate(fits):
-        left = (energy(values) - (fit * moments[:, :lags]).sum(axis=1)).clip(min=1e-300)
-        costs.append(seen.sum(axis=0) @ np.log(left) + nodes * lags * np.log(samples))
-    lags = int(np.argmin(costs))
-    return values - np.einsum("il,ilt->ti", fits[lags], past[:, :lags]), lags
+    left = energy(values) - [(fit * moments[:, :lags]).sum(axis=1) for lags, fit in enumerate(fits)]
+    # The last factor is the usual correction for a fit that uses up most of the rows.
+    used = len(terms) + np.arange(tuning.LAGS + 1)
+    charges = (
+        used * raw.shape[1] * np.log(len(raw)) * len(raw) / (len(raw) - used - 1).clip(min=1e-9)
+    )
+    costs = np.log(left.clip(min=1e-20)) @ seen.sum(axis=0) + charges
+    lags = int(costs.argmin())
+    errors = values - np.einsum("il,ilt->ti", fits[lags], past[:, :lags])
+    return Series(values, errors, seen, len(terms), lags, costs[lags])
 
 
 def _solve(grams: np.ndarray, moments: np.ndarray) -> np.ndarray:

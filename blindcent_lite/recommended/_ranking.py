@@ -1,16 +1,12 @@
 """From a fit to a centrality, with draws that show how far it could be off."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import islice
-from math import comb
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.distance import squareform
-from scipy.special import ndtr
 
 from . import _tuning as tuning
-from ._edges import weigh
+from ._edges import first_edges, weigh
 from ._matrices import Eigen, matrix_power, mirrored, perron, typical_edge
 from ._model import Fit, network_covariance
 from ._prepare import Data
@@ -20,97 +16,102 @@ DRAWS = 39  # a 40th falls outside their range 2 times in 40, so that range is a
 
 @dataclass(frozen=True)
 class Ranking:
-    """A unit vector, and two sets of draws with a row for each.
+    """The `weights` of the ranked graph, each link's `chance`, and the graph's centrality.
 
-    `repeats` are what fresh samples might give, and `plausible` are what the truth might be.
+    Each draw has a row: `repeats` are what fresh samples might give, and `plausible` are what the
+    truth might be.
     """
 
+    weights: np.ndarray
+    chance: np.ndarray
     centrality: np.ndarray
     repeats: np.ndarray
     plausible: np.ndarray
 
 
-def from_graph(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranking:
-    """Rank by the best fit's expected graph, and draw other graphs from the fits' posteriors."""
-    # Costs are in error by about a nat for each node, so fits that close share the draws. Each
-    # is weighed against the best alone, lest a fit that was reached twice count twice.
-    behind = np.array([fit.cost - fits[0].cost for fit in fits[1:]] + [np.inf])
-    shares = ndtr(behind / len(data.correlation))
-    rng, repeats, plausible = np.random.default_rng(0), [], []
-    counts = np.diff(np.round(DRAWS * shares), prepend=0).astype(int)
-    for fit, count in zip(fits, counts, strict=True):
-        for repeat, graph in islice(_draw_graphs(fit, rng), count):
-            repeats.append(perron(repeat))
-            plausible.append(perron(graph))
-            tick()
-    ranking = Ranking(perron(fits[0].edges.mean), np.array(repeats), np.array(plausible))
-    return _sharpened(data, fits[0], ranking, rng)
-
-
-def _draw_graphs(fit: Fit, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield an expected graph that a fresh sample might give, and a graph that might be true."""
-    edges, pairs = fit.edges, comb(len(fit.scales), 2)
-    cautious = weigh(edges.view, tuning.CAUTION * edges.noise, fit.prior)
+def from_graph(data: Data, fit: Fit, tick: Callable[[], object]) -> Ranking:
+    """Rank by the fit's expected graph, and draw other graphs from its posterior."""
+    edges, rng, draws = fit.edges, np.random.default_rng(0), []
+    caution, shape = tuning.LAG_CAUTION if data.lagged else tuning.CAUTION, edges.view.shape
+    cautious = weigh(edges.view, caution * edges.noise, fit.prior)
     # The unlinked pairs show how much of the noise that was allowed for is really in the weights.
     real = np.sqrt(np.average(edges.view**2 / edges.noise, weights=1 - edges.chance))
-    spare = (1 - real) * edges.error / np.sqrt(edges.noise)
-    stand_in = (squareform(rng.random(pairs)) < edges.chance) * edges.weight
-    while True:
-        linked = squareform(rng.random(pairs)) < cautious.chance
-        normal = squareform(rng.standard_normal(pairs))
+    stand_in = mirrored(rng.random(shape) < edges.chance) * edges.weight
+    for _ in range(DRAWS):
+        normal = mirrored(rng.standard_normal(shape))
         fresh = weigh(stand_in + np.sqrt(edges.noise) * normal, edges.noise, fit.prior)
-        yield (
-            fresh.chance * (fresh.weight - spare * normal),
-            linked * (cautious.weight + np.sqrt(cautious.error) * normal),
+        repeat = fresh.weight - (1 - real) * edges.error / np.sqrt(edges.noise) * normal
+        graph = (rng.random(shape) < cautious.chance) * (
+            cautious.weight + cautious.error**0.5 * normal
         )
+        for node in np.flatnonzero(rng.random(len(graph)) < fit.noisy[0]):
+            graph[node] = graph[:, node] = rng.random(len(graph)) < fit.noisy[1][:, node]
+        draws.append([perron(fresh.chance * repeat), perron(mirrored(graph))])
+        tick()
+    ranking = Ranking(edges.mean, edges.chance, perron(edges.mean), *np.swapaxes(draws, 0, 1))
+    # Any error in a driver's loadings would move the bottom eigenvector.
+    return ranking if fit.loadings.size or data.lagged else _sharpened(data, fit, ranking, rng)
 
 
-def from_correlations(data: Data, fits: list[Fit], tick: Callable[[], object]) -> Ranking:
+def from_correlations(data: Data, tick: Callable[[], object]) -> Ranking:
     """Rank by the strongest entries of the correlations' square root. This is the fallback."""
     # Under a high-pass filter the centrality has little variance, and the inverse is low-pass.
-    power = np.sign(mirrored(data.correlation).sum()) / 2
+    power = np.sign(np.sum(mirrored(data.correlation) ** 3)) / 2
 
     def rank(eigen: Eigen) -> np.ndarray:
         root = mirrored(matrix_power(eigen, power, data.ridge)).clip(min=0)
         # Without a cap, the centrality gathers on the few pairs that are most alike.
         return perron(root.clip(max=typical_edge(root)) ** 2)
 
-    centrality, root = rank(data.eigen), matrix_power(data.eigen, 1 / 2, data.ridge)
-    rng, repeats = np.random.default_rng(0), []
+    rng, root, repeats = np.random.default_rng(0), matrix_power(data.eigen, 1 / 2, data.ridge), []
     for _ in range(DRAWS):
         error = rng.standard_normal(root.shape)
         fresh = data.correlation + root @ (error + error.T) @ root / np.sqrt(2 * data.samples)
-        size = np.sqrt(np.abs(fresh.diagonal()))
-        repeats.append(rank(np.linalg.eigh(fresh / np.outer(size, size))))
+        repeats.append(
+            rank(
+                np.linalg.eigh(
+                    fresh / np.sqrt(np.abs(np.outer(fresh.diagonal(), fresh.diagonal())))
+                )
+            )
+        )
         tick()
-    # The graphs are other readings of the same data, so their distance stands for the bias.
-    by_graphs = np.array([perron(fit.edges.mean) for fit in fits])
-    bias = np.sqrt(np.mean((centrality - by_graphs) ** 2))
-    plausible = np.array(repeats) + bias * rng.standard_normal(np.shape(repeats))
-    return Ranking(centrality, np.array(repeats), plausible)
+    view = mirrored(matrix_power(data.eigen, power, data.ridge))
+    weights = view / (abs(typical_edge(view)) + 1e-300)
+    chance = first_edges(view, 1 / 2 / np.sqrt(data.samples))[0].chance * (
+        weights > tuning.STANDS_OUT
+    )
+    return Ranking(weights, chance, rank(data.eigen), np.array(repeats), np.array(repeats))
+
+
+def with_bias(ranking: Ranking, fits: list[Fit], in_part: bool) -> Ranking:
+    """Allow for a wrong model, by the distance to other readings: each fit's, and a flat one.
+
+    If only the edges are in doubt, it is allowed for `in_part`, as far as they are.
+    """
+    readings = [perron(fit.edges.mean) for fit in fits] + [perron(np.ones_like(ranking.chance))]
+    share = 1 - in_part * np.average(ranking.chance, weights=ranking.chance + 1e-300)
+    rng, bias = np.random.default_rng(1), np.sqrt(np.mean((ranking.centrality - readings) ** 2))
+    draws = rng.normal(ranking.plausible, share * bias)
+    # Noise can hide more of a hub's links than any fit allows for, so it may be the leader.
+    leads = rng.random(draws.shape) < fits[0].noisy[0] / 2
+    return replace(ranking, plausible=np.where(leads, draws.max(axis=1, keepdims=True), draws))
 
 
 def _sharpened(data: Data, fit: Fit, ranking: Ranking, rng: np.random.Generator) -> Ranking:
     """Pull a ranking towards the bottom eigenvector, if that is where the filter has put it.
 
     That eigenvector is then nearly exact, which one variance for the whole graph cannot express.
-    With drivers it is not, since any error in their loadings moves it.
     """
-    if fit.loadings.size:
-        return ranking
     spectrum, vectors = np.linalg.eigh(network_covariance(data, fit))
     if np.abs(ranking.centrality @ vectors).argmax() > 0:
         return ranking
     # Its sampling error lies along the other eigenvectors, and its scales have errors of their own.
     blur = max(spectrum[0] - data.ridge, 0) * spectrum[1:] / data.samples
-    leaks = blur / ((spectrum[1:] - spectrum[0]) ** 2 + blur + 1e-300)
-    bottom, others = np.abs(vectors[:, 0]), vectors[:, 1:] * np.sqrt(leaks)
-    variance = np.sum(others**2, axis=1) + (tuning.LEAST_ERROR * bottom) ** 2
-    rival = ranking.plausible.var(axis=0)
-    share = rival / (rival + variance + 1e-300)
-
+    leaks = vectors[:, 1:] * np.sqrt(blur / ((spectrum[1:] - spectrum[0]) ** 2 + blur + 1e-300))
+    bottom, rival = np.abs(vectors[:, 0]), ranking.plausible.var(axis=0)
+    share = rival / (rival + np.sum(leaks**2, axis=1) + (tuning.SCALE_ERROR * bottom) ** 2 + 1e-300)
     normal = rng.standard_normal(ranking.repeats.shape)
-    fresh = bottom * (1 + normal / np.sqrt(data.samples)) + normal[::-1, 1:] @ others.T
+    fresh = bottom * (1 + normal / np.sqrt(data.samples)) + normal[::-1, 1:] @ leaks.T
     centrality = share * bottom + (1 - share) * ranking.centrality
     repeats = share * fresh + (1 - share) * ranking.repeats
-    return Ranking(centrality / np.linalg.norm(centrality), repeats, ranking.plausible)
+    return replace(ranking, centrality=centrality / np.linalg.norm(centrality), repeats=repeats)

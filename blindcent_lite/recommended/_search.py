@@ -1,117 +1,157 @@
-"""Search for the fit of least cost: race a few starts, then try changes to the winner."""
+"""Search for the fit of least cost: race a few starts, then try each move on the winner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from . import _tuning as tuning
-from ._model import Fit, driver_charge, improve, most_drivers
+from ._edges import Prior, cavity, first_edges
+from ._matrices import matrix_power, mirrored
+from ._model import Fit, improve
 from ._prepare import Data
-from ._starts import (
-    as_steep,
-    complement,
-    filled_in,
-    from_logarithm,
-    from_opposites,
-    with_a_cluster,
-    with_noisy_sensors,
-    without_a_driver,
-)
+
+#: Each move: the symptoms that call for it, and the start that it makes from the best fit so far.
+MOVES: list[tuple[set[str], Callable[[Data, Fit], Fit]]] = [
+    # Link the most negative correlations. A logarithm would stress the floor of a notch.
+    ({"poor"}, lambda data, fit: _start(-data.correlation, fit.scales**0, fit.loadings[:, :0])),
+    ({"inexact"}, lambda data, fit: replace(fit, most_drivers=data.most_drivers)),
+    ({"driven"}, lambda data, fit: _with_a_cluster(fit)),
+    # A dense graph passes for its complement, which has nearly its eigenvectors, with a driver.
+    ({"inexact", "opposed", "dense"}, lambda data, fit: _restart(fit, 1 - fit.edges.chance)),
+    (
+        {"opposed"},
+        lambda data, fit: _restart(_without(fit, fit.edges.mean.sum(0)), 1 - fit.edges.chance),
+    ),
+    ({"inexact", "uneven"}, lambda data, fit: _with_noisy_sensors(fit)),
+    ({"inexact", "driven"}, lambda data, fit: _as_steep(data)),
+]
 
 
-def search(data: Data, tick: Callable[[], object]) -> list[Fit]:
+def search(data: Data, starts: Iterable[Fit], tick: Callable[[], object]) -> list[Fit]:
     """Return the fits that were tried, cheapest first. `tick` is called after each round."""
-    nodes, charge = len(data.correlation), driver_charge(data)
     fits: list[Fit] = []
 
-    def run(start: Fit, rounds: int) -> Fit:
-        """Iterate until the fit settles, or there is no more to gain from it."""
-        fit, leader, costs = start, min(fits, key=_cost, default=start), [start.cost]
-        for left in reversed(range(rounds)):
+    def run(fit: Fit, rounds: int = tuning.MOST_ROUNDS) -> None:
+        """Iterate until the fit settles or has no hope of the lead, and put it among the fits."""
+        bar, lows = (
+            fits[0].cost + tuning.HOPELESS * data.charge if fits else np.inf,
+            [np.inf] * tuning.PACE_ROUNDS,
+        )
+        for left in range(rounds, 0, -1):
             before, fit = fit, improve(data, fit)
-            costs.append(fit.cost)
             tick()
-            moved = _distance(before.guess, fit.guess)
-            if max(abs(fit.cost - before.cost) / nodes, moved) < tuning.LEAST_ERROR:
+            # Costs can swing, so the pace is that at which the lowest one so far has been falling.
+            lows.append(min(lows[-1], fit.cost))
+            hope = lows[-1] - left * (lows[-1 - tuning.PACE_ROUNDS] - lows[-1]) / tuning.PACE_ROUNDS
+            # The least error in a start is magnified, so its first cost says little.
+            wild = left < rounds and fit.cost > tuning.WILD_COST * bar
+            moved = np.linalg.norm(fit.guess - before.guess) / (np.linalg.norm(fit.guess) + 1e-300)
+            if (
+                hope > bar
+                or wild
+                or max(abs(fit.cost - before.cost) / len(fit.scales), moved) < tuning.SETTLED
+            ):
                 break
-            if leader is not start and fit.cost > leader.cost and _is_twin(fit, leader):
-                break
-            # A steep fit's first cost says little, since the least error in its start is magnified.
-            if (before is not start or not fit.steep) and _is_beaten(costs, left, leader, charge):
-                break
-        return fit
+        fits[:] = sorted([*fits, fit], key=lambda each: each.cost)
 
-    def attempt(changed: Fit, rounds: int = tuning.ROUNDS) -> Fit:
-        """Try a change, run it to the end if it leads, and return the best fit so far."""
-        fit = run(replace(changed, cost=np.inf), rounds)
-        fits.append(run(fit, tuning.ROUNDS**2) if fit.cost < min(map(_cost, fits)) else fit)
-        return min(fits, key=_cost)
-
-    spectrum, most = data.eigen[0], most_drivers(nodes)
-    ratios = np.array([spectrum[-k] / spectrum[:-k].mean() for k in range(1, most + 1)])
-    spikes = int(np.sum(data.samples * (ratios - 1) ** 2 / 4 > charge))
-    for sign in (1, -1):
-        # Some spikes are the graph's own, so also start with few of them removed, and with none.
-        for drivers in sorted({spikes, min(spikes, 2), 0}, reverse=True):
-            fits.append(run(from_logarithm(data, sign, drivers), tuning.ROUNDS))
-    fits.sort(key=_cost)
-    exact = 1 + tuning.LEAST_ERROR - 2 / nodes  # fitting n scales lowers the misfit by 2/n
-    fits[0] = run(fits[0], tuning.ROUNDS**2)
-    if fits[0].misfit > exact or fits[0].loadings.size or fits[1].cost < fits[0].cost + charge:
-        fits[1] = run(fits[1], tuning.ROUNDS**2)
-    best = min(fits, key=_cost)
-    # Under a notch the right start is often a slow one, so a poor fit reopens the race.
-    for start in fits[2:]:
-        if best.misfit > tuning.MOST_MISFIT:
-            best = attempt(start, tuning.ROUNDS**2)
-    if best.misfit > tuning.MOST_MISFIT:
-        best = attempt(from_opposites(data), tuning.ROUNDS**2)
-
-    if best.misfit > exact or best.loadings.size:
-        best = attempt(filled_in(without_a_driver(best)), tuning.ROUNDS**2)
-    if best.misfit > exact:
-        best = attempt(replace(best, most_drivers=most))
-    while best.loadings.size:
-        before, best = best, attempt(with_a_cluster(best))
-        if best is before:
-            best = attempt(without_a_driver(best))
-        if best is before:
-            break
-    # A dense graph passes for its complement, which has nearly its eigenvectors, with a driver.
-    if best.misfit > exact or best.loadings.size or best.edges.chance.mean() > 1 / 2:
-        before, best = best, attempt(complement(best), tuning.ROUNDS**2)
-        if before.loadings.size:
-            best = attempt(complement(without_a_driver(before)), tuning.ROUNDS**2)
-    # A graph that makes up for a fault in the rest of the fit has a misfit, or uneven weights.
-    if best.misfit > exact or best.prior.uneven or best.faint.any():
-        best = attempt(with_noisy_sensors(best), tuning.ROUNDS**2)
-    if best.misfit > exact or best.loadings.size:
-        attempt(as_steep(data), tuning.ROUNDS**2)
-    return sorted([fit for fit in fits if not fit.faded] or fits, key=_cost)
+    for start in starts:
+        run(start, tuning.TRIAL_ROUNDS)
+    run(fits.pop(0))
+    if fits[1:] and (_symptoms(fits[0]) or fits[1].cost < fits[0].cost + data.charge):
+        run(fits.pop(1))
+    moves, fewest = MOVES.copy(), fits[0].loadings.size
+    while moves:
+        best, (symptoms, move) = fits[0], moves.pop(0)
+        if symptoms & _symptoms(best):
+            run(replace(move(data, best), cost=np.inf))
+        if fits[0] is not best:
+            run(fits.pop(0))
+        if fits[0].loadings.size < fewest:  # the next driver may go the same way
+            moves, fewest = MOVES[1:], fits[0].loadings.size
+    return [fit for fit in fits if not fit.faded] or fits
 
 
-def _cost(fit: Fit) -> float:
-    return fit.cost
+def _symptoms(fit: Fit) -> set[str]:
+    """Name what suggests that a graph is making up for a fault in the rest of the fit."""
+    shown = {
+        "poor": fit.misfit > tuning.GOOD_MISFIT,
+        "inexact": fit.misfit > tuning.EXACT_MISFIT - 2 / len(fit.scales),  # n scales were fitted
+        "driven": fit.loadings.size,
+        "opposed": fit.loadings.size and fit.high_pass,
+        "dense": fit.edges.chance.mean() > 1 / 2,
+        "uneven": fit.prior.uneven or fit.noisy[0].max() > 1 / 2,
+    }
+    return {name for name in shown if shown[name]}
 
 
-def _distance(first: np.ndarray, second: np.ndarray) -> float:
-    return float(np.linalg.norm(first - second) / (np.linalg.norm(second) + 1e-300))
+def from_logarithms(data: Data) -> Iterator[Fit]:
+    """Read first graphs from the logarithm of the correlations, less their top components."""
+    spectrum, vectors = data.eigen
+    # Some spikes are the graph's own, so also start with few of them removed, and with none.
+    for drivers in sorted({data.spikes, min(data.spikes, tuning.FEW_DRIVERS), 0}, reverse=True):
+        kept = spectrum.clip(max=spectrum[-1 - drivers])
+        loadings = (vectors * np.sqrt(spectrum - kept))[:, len(kept) - drivers :]
+        view = vectors * np.log(kept.clip(min=0) + data.ridge * data.scarcity) @ vectors.T
+        # Linked nodes may move together, or apart.
+        yield from (_start(sign * view, np.ones(len(view)), loadings) for sign in (1, -1))
 
 
-def _is_twin(fit: Fit, leader: Fit) -> bool:
-    """Tell whether a run has only found the leading fit again."""
-    kinds = {(each.loadings.size, each.steep, each.noise_shares is None) for each in (fit, leader)}
-    return len(kinds) == 1 and _distance(fit.edges.mean, leader.edges.mean) < tuning.FIRST_DOUBT
+def _as_steep(data: Data) -> Fit:
+    """Read a first graph from the logarithm too, but in units that suit a steep low-pass filter.
+
+    What the other columns leave unexplained is then about equal for every node.
+    """
+    precision = matrix_power(data.eigen, -1, data.ridge).diagonal()
+    scales = np.sqrt(precision / precision.mean())
+    spectrum, vectors = np.linalg.eigh(data.correlation * np.outer(scales, scales))
+    logs = np.log(spectrum.clip(min=data.ridge) + max(np.median(spectrum), data.ridge))
+    return replace(_start(vectors * logs @ vectors.T, scales, vectors[:, :0]), steep=True)
 
 
-def _is_beaten(costs: list[float], left: int, leader: Fit, charge: float) -> bool:
-    """Tell whether a run with these costs so far will not take the lead in the rounds left."""
-    # It trails by more than all the drivers could cost, even if it keeps up its pace.
-    hopeless, pace = leader.cost + tuning.MOST_DRIVERS * charge, abs(costs[-1] - costs[-2])
-    # A wild cost swings so much that its pace means nothing.
-    if costs[-1] > min(hopeless + (left + 1) * pace, tuning.ROUNDS * hopeless):
-        return True
-    # Or it only swings to and fro, behind the lead.
-    earlier, recent = costs[1 : -tuning.ROUNDS], costs[-tuning.ROUNDS :]
-    return min(recent) > max(leader.cost, min(earlier, default=np.inf) - len(leader.scales))
+def _with_noisy_sensors(fit: Fit) -> Fit:
+    """Let the sensors' noise differ, and count the edges that it may have faded."""
+    links = np.maximum(fit.edges.chance, np.multiply(*fit.noisy))
+    return _restart(replace(fit, noise_shares=np.zeros(len(links))), np.maximum(links, links.T))
+
+
+def _with_a_cluster(fit: Fit) -> Fit:
+    """Exchange the most local mix of drivers for links among the nodes that it moves."""
+    basis = np.linalg.qr(fit.loadings * fit.scales[:, None]).Q
+    # From each node, climb towards the most skewed mix: one that lifts a few nodes and no others.
+    mixes = basis @ basis.T
+    for _ in range(tuning.WARM_UP):
+        mixes = basis @ (basis.T @ mixes**2)
+        mixes /= np.linalg.norm(mixes, axis=0) + 1e-300
+    local = mixes[:, np.sum(mixes**3, axis=0).argmax()]
+    member = (local / np.sum(local**3)).clip(0, 1)
+    return _restart(_without(fit, local), np.maximum(fit.edges.mean, np.outer(member, member)))
+
+
+def _without(fit: Fit, pattern: np.ndarray) -> Fit:
+    """Drop the mix of drivers that is most like a pattern over the nodes."""
+    mix = np.linalg.lstsq(fit.loadings * fit.scales[:, None], pattern)[0]
+    loadings = fit.loadings @ np.linalg.svd(mix[None]).Vh[1:].T
+    return replace(fit, loadings=loadings, most_drivers=loadings.shape[1])
+
+
+def _start(view: np.ndarray, scales: np.ndarray, loadings: np.ndarray) -> Fit:
+    # Most pairs are unlinked, so the middle ones measure the noise, and what a driver took away.
+    pairs = view[np.triu_indices(len(view), 1)]
+    view = mirrored(view - np.median(pairs) * bool(loadings.size))
+    # Half of all normal errors are within 0.6745 standard deviations.
+    edges, prior = first_edges(view, np.median(np.abs(pairs - np.median(pairs))) / 0.6745 + 1e-9)
+    (guess, variance), doubt = cavity(edges), tuning.FIRST_DOUBT * edges.chance.mean()
+    return Fit(edges, prior, guess, variance + doubt, scales, loadings, loadings.shape[1])
+
+
+def _restart(fit: Fit, guess: np.ndarray) -> Fit:
+    """Keep the scales and the drivers, and start again, in doubt, from another graph."""
+    degrees = mirrored(guess).sum(axis=0) + 1
+    return replace(
+        fit,
+        prior=Prior(degrees / np.sqrt(degrees.sum()), tuning.FIRST_SPREAD**2, fit.prior.usual),
+        # A matrix of 0s and 1s can repeat an eigenvalue, and rounding would pick its eigenvectors.
+        guess=mirrored(guess) + 1e-4 * fit.edges.view,
+        variance=fit.variance + tuning.FIRST_DOUBT * fit.edges.chance.mean(),
+    )

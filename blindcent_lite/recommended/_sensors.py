@@ -9,8 +9,7 @@ from ._matrices import matrix_power
 
 def sensor_noise(scales: np.ndarray, shares: np.ndarray | None, ridge: float) -> np.ndarray:
     """Return each column's noise variance beyond the typical, to which the ridge contributes."""
-    from_ridge = ridge * (scales**2 - np.mean(scales**2))
-    return from_ridge if shares is None else from_ridge + shares * scales**2
+    return (ridge if shares is None else ridge + shares) * scales**2 - ridge * np.mean(scales**2)
 
 
 def evened(vectors: np.ndarray, levels: np.ndarray, noise: np.ndarray) -> np.ndarray:
@@ -20,42 +19,42 @@ def evened(vectors: np.ndarray, levels: np.ndarray, noise: np.ndarray) -> np.nda
     """
     whitener = vectors / np.sqrt(levels)
     variances = np.linalg.eigh(np.eye(len(noise)) + whitener.T * noise @ whitener)
-    return whitener @ matrix_power(variances, -1 / 2, 1 / tuning.LARGEST_STEP) * np.sqrt(levels)
+    return whitener @ matrix_power(variances, -1 / 2, tuning.LEAST_VARIANCE) * np.sqrt(levels)
 
 
 def refit_sensors(
     scales: np.ndarray,
     shares: np.ndarray | None,
-    root: np.ndarray,
+    covariance: np.ndarray,
     whitener: np.ndarray,
     residuals: np.ndarray,
     samples: float,
 ) -> tuple[np.ndarray, np.ndarray | None, float]:
     """Take a Gauss–Newton step in the log scales and, if there are any, the noise shares.
 
-    The network's covariance is ``root @ root.T``, and `whitener` took its errors to `residuals`.
+    `whitener` took the errors in the network's fitted `covariance` to `residuals`.
     Returns the scales, the shares, and the charge in nats for the shares.
     """
-    precision, stretched = whitener @ whitener.T, root @ root.T @ whitener
+    precision, stretched = whitener @ whitener.T, covariance @ whitener
     pull, product = whitener @ residuals, whitener @ stretched.T
-    gradient = -np.einsum("ij,ij->i", pull, stretched)
     curvature = product * product.T + precision * (stretched @ stretched.T)
+    step = np.linalg.solve(curvature, -np.einsum("ij,ij->i", pull, stretched))
     if shares is None:
-        return _rescaled(scales, np.linalg.solve(curvature, gradient))[0], None, 0.0
+        return _rescaled(scales, step)[0], None, 0.0
 
     # More noise and a larger scale nearly cancel, so the two must move together.
     coupling = -product.T * precision * scales**2
-    solved = np.linalg.solve(curvature, np.column_stack([gradient, coupling]))
-    step, follow = solved[:, 0], solved[:, 1:]
+    follow = np.linalg.solve(curvature, coupling)
     gradient = np.einsum("ij,ij->i", pull, whitener) * scales**2 / 2 - coupling.T @ step
     curvature = (precision * np.outer(scales, scales)) ** 2 / 2 - coupling.T @ follow
     # A Cauchy prior lets a few sensors be far worse than the rest.
-    stiffness = 2 / (tuning.FIRST_DOUBT**2 + shares**2)
+    stiffness = 2 / (tuning.NOISE_SPREAD**2 + shares**2)
     information = samples * curvature + np.diag(stiffness)
     change = np.linalg.solve(information, samples * gradient - stiffness * shares)
     # A nat for each node is what the shares could gain from weights that are uneven by chance.
-    charge = np.linalg.slogdet(information / stiffness)[1] / 2 + len(shares)
-    charge += np.log1p((shares / tuning.FIRST_DOUBT) ** 2).sum()
+    charge = np.linalg.slogdet(information / stiffness)[1] / 2 + np.sum(
+        1 + np.log1p((shares / tuning.NOISE_SPREAD) ** 2)
+    )
     scales, taken = _rescaled(scales, step - follow @ change)
     shares = 1 - (1 - shares) / within_a_step(np.exp((taken * change / (1 - shares)).clip(max=300)))
     return scales, shares, float(charge)

@@ -18,6 +18,7 @@ from blindcent_lite import filters, graphs
 from blindcent_lite.metrics import rank_correlation
 from blindcent_lite.recommended import _tuning as tuning
 from blindcent_lite.simulation import simulate
+from tests.processes import PROCESSES
 from tests.spatial import spatial
 from tools.chapters import ROOT
 
@@ -25,7 +26,16 @@ NODES = 40
 # These have no effect, or no meaning, at 1, so it is their distance from 1 that is scaled.
 FROM_ONE = {
     "LOUDEST_ROW",
+    "EXACT_MISFIT",
+    "GOOD_MISFIT",
     "MOST_MISFIT",
+    "MOST_ECHO",
+    "LAG_CAUTION",
+    "PURITY",
+    "REGRESSION_ROWS",
+    "SATURATION",
+    "STANDS_OUT",
+    "WILD_COST",
     "LARGEST_STEP",
     "STEP",
     "LEAST_AGREEMENT",
@@ -72,6 +82,22 @@ def counts(signals, rng):
     return rng.poisson(np.exp(0.7 * signals + rng.uniform(1, 4, NODES)))
 
 
+def gaps(signals, rng):
+    return np.where(rng.random(signals.shape) < 0.05, np.nan, signals)
+
+
+def prices(signals, rng):
+    return np.exp(0.04 * signals.cumsum(axis=0))
+
+
+def reversals(signals, rng):
+    return signals * rng.choice([1, 1, -1], NODES)
+
+
+def bad_sensor(signals, rng):
+    return signals + 3 * rng.standard_normal(signals.shape) * (np.arange(NODES) == 0)
+
+
 def diffused(graph, samples, rng):
     """Return noisy signals that are smooth on the graph, but are no filter of its adjacency."""
     laplacian = nx.laplacian_matrix(graph).toarray()
@@ -95,8 +121,9 @@ def tables():
     responses += [filters.square_root_high_pass, filters.band_pass, band_stop]
     flaws = [clean, one_driver, more_drivers, memory, season, sensor_noise, heavy_tails, counts]
     plan = [
-        (kind(), response, rng.choice([200, 500, 1000, 3000]), flaw)
-        for kind, response, flaw in product(kinds, responses, flaws)
+        (kinds[i](), responses[j], rng.choice([200, 500, 1000, 3000]), flaws[k])
+        for i, j, k in np.ndindex(len(kinds), len(responses), len(flaws))
+        if (i + j + k) % 2  # a chequered half of the combinations
     ]
     plan += [
         (graphs.barabasi_albert(NODES, 1, rng=rng), response, samples, clean)
@@ -111,6 +138,16 @@ def tables():
         graph = kind()
         truth = bc.eigenvector_centrality(graph).to_numpy()
         bed.append((flaw(diffused(graph, samples, rng), rng), truth))
+    for kind, process in product(kinds, PROCESSES):
+        graph = kind()
+        signals = process(graphs.adjacency(graph), rng.choice([500, 1000, 2000]), rng)
+        bed.append((signals, bc.eigenvector_centrality(graph).to_numpy()))
+    for kind, flaw in product(kinds, [gaps, prices, reversals, bad_sensor]):
+        graph = kind()
+        signals = simulate(graph, responses[rng.choice([0, 3])], 1000, rng=rng).to_numpy()
+        bed.append(
+            (flaw(signals / signals.std(), rng), bc.eigenvector_centrality(graph).to_numpy())
+        )
     for flaw, samples in product([one_driver, more_drivers], [200, 500, 1000, 3000]):
         bed.append((flaw(rng.standard_normal((samples, NODES)), rng), None))
     return bed
@@ -134,6 +171,8 @@ def score(changes):
 
 def lower_and_higher(name):
     value = getattr(tuning, name)
+    if isinstance(value, tuple):
+        return [tuple(factor * each for each in value) for factor in (0.5, 2)]
     origin = 1 if name in FROM_ONE else 0
     return sorted(type(value)(origin + factor * (value - origin)) for factor in (0.5, 2))
 
@@ -144,7 +183,7 @@ def signed(change, digits):
 
 def main():
     source = Path(tuning.__file__).read_text("utf-8")
-    reasons = {name: reason for reason, name in re.findall(r"^#: (.+)\n(\w+) =", source, re.M)}
+    reasons = {name: reason for reason, name in re.findall(r"^#: (.+)\n(\w+)", source, re.M)}
     trials = [{}] + [{name: value} for name in reasons for value in lower_and_higher(name)]
     with ProcessPoolExecutor(2) as pool:
         baseline, *scores = tqdm(pool.map(score, trials), total=len(trials), disable=None)
@@ -170,7 +209,8 @@ def main():
                 ("rank", "stable", "cover"), effect.T, (1, 0, 0), strict=True
             )
         ]
-        value = f"{getattr(tuning, name):,g}" + "†" * (name in FROM_ONE)
+        value = ", ".join(f"{each:,g}" for each in np.ravel(getattr(tuning, name)))
+        value += "†" * (name in FROM_ONE)
         lines.append(f"| `{name}` = {value}. {reason} | {', '.join(measures)} |")
     print(*lines, sep="\n")
     (ROOT / "book" / "measured-constants.md").write_text("\n".join(lines) + "\n", "utf-8")

@@ -282,7 +282,7 @@ def test_a_large_graph_with_hubs_under_a_mild_filter():
 def test_edges_are_the_graphs_and_networkx_takes_them():
     graph = nx.relabel_nodes(GRAPHS["weighted"], "n{}".format)
     edges = estimate_centrality(simulate(graph, filters.squared, 5000, rng=0)).edges
-    assert list(edges) == ["source", "target", "weight", "chance"]
+    assert list(edges) == ["source", "target", "weight", "chance", "forward", "backward"]
     assert edges.weight.is_monotonic_decreasing and edges.chance.between(0.5, 1).all()
     found = nx.from_pandas_edgelist(edges, edge_attr=True)
     assert len(nx.symmetric_difference(found, graph).edges) <= 2

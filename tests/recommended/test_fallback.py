@@ -1,18 +1,17 @@
 import numpy as np
 import pytest
+from scipy.linalg import sqrtm
 
 from blindcent_lite import eigenvector_centrality, estimate_centrality, filters, graphs
 from blindcent_lite.metrics import rank_correlation
-from blindcent_lite.recommended._prepare import prepare
+from blindcent_lite.recommended._prepare import correlations, prepare
 from blindcent_lite.recommended._ranking import from_correlations
-from blindcent_lite.recommended._search import search
 from blindcent_lite.simulation import simulate
 from tests.spatial import spatial
 
 
 def fallback_accuracy(graph, signals):
-    data = prepare(signals)
-    ranking = from_correlations(data, search(data, lambda: None), lambda: None)
+    ranking = from_correlations(correlations(prepare(signals)), lambda: None)
     return rank_correlation(ranking.centrality, eigenvector_centrality(graph))
 
 
@@ -77,3 +76,22 @@ def test_the_standard_error_is_the_spread_of_a_market_with_sectors(sectors, size
     estimates = [estimate_centrality(signals) for signals in draws]
     seen = np.std([estimate.centrality for estimate in estimates], axis=0, ddof=1).mean()
     assert 2 / 3 < np.mean([estimate.standard_error for estimate in estimates]) / seen < 3 / 2
+
+
+def test_the_edges_are_those_of_the_graph_that_the_fallback_ranks():
+    rng = np.random.default_rng(0)
+    places = rng.random((40, 2))
+    distance = np.linalg.norm(places - places[:, None], axis=2)
+    y = rng.multivariate_normal(np.zeros(40), np.exp(-distance / 0.4) + 0.05 * np.eye(40), 2000)
+    estimate = estimate_centrality(y)
+    edges, root = estimate.edges, sqrtm(np.corrcoef(y.T)).real
+    assert "correlations alone" in estimate.reason and 40 <= len(edges) < 120
+    assert np.corrcoef(edges.weight, root[edges.source, edges.target])[0, 1] > 0.99
+    assert root[edges.source, edges.target].min() > np.quantile(root, 0.8)
+
+
+def test_rows_that_nearly_sum_to_zero_do_not_invert_it():
+    rng = np.random.default_rng(0)
+    graph = graphs.barabasi_albert(40, 2, rng=rng)
+    y = simulate(graph, filters.square_root, 2000, rng=rng)
+    assert fallback_accuracy(graph, y.sub(0.9 * y.mean(axis=1), axis=0)) > 0.7

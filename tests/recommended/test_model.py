@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,14 +10,14 @@ from sklearn.decomposition import FactorAnalysis
 from blindcent_lite import filters, graphs
 from blindcent_lite.recommended import _tuning
 from blindcent_lite.recommended._edges import Prior, cavity, weigh
+from blindcent_lite.recommended._findings import read
 from blindcent_lite.recommended._model import drivers_alone
-from blindcent_lite.recommended._prepare import prepare
-from blindcent_lite.recommended._search import search
+from blindcent_lite.recommended._prepare import correlations, prepare
 from blindcent_lite.simulation import simulate
 
 
 def test_the_posterior_matches_numerical_integration():
-    view, noise, prior = 0.6, 0.08, Prior(np.array([0.2, 0.7]), 0.03)
+    view, noise, prior = 0.6, 0.08, Prior(np.array([0.2, 0.7]), 0.03, 1)
     weight, step = np.linspace(-2, 4, 6001, retstep=True)
     linked = 0.14 * norm.pdf(weight, 1, 0.03**0.5) * norm.pdf(view, weight, noise**0.5) * step
     unlinked = norm.pdf(view, 0, noise**0.5)
@@ -23,14 +26,15 @@ def test_the_posterior_matches_numerical_integration():
     edges = weigh(view * (1 - np.eye(2)), np.full((2, 2), noise), prior)
     assert edges.chance[0, 1] == pytest.approx(linked.sum() / total)
     assert edges.mean[0, 1] == pytest.approx(mean)
-    assert edges.variance[0, 1] == pytest.approx(linked @ weight**2 / total - mean**2)
+    square = edges.chance * (edges.weight**2 + edges.error)
+    assert square[0, 1] == pytest.approx(linked @ weight**2 / total)
     assert edges.evidence == pytest.approx(np.log(total / 1.14 / unlinked))
 
 
 def test_the_next_guess_is_free_of_the_views_noise():
     A = graphs.adjacency(graphs.erdos_renyi(300, 0.1, rng=0))
     noise = np.triu(np.random.default_rng(0).normal(0, 0.4, A.shape), 1)
-    edges = weigh(A + noise + noise.T, np.full(A.shape, 0.16), Prior(np.full(300, 1 / 3), 1e-4))
+    edges = weigh(A + noise + noise.T, np.full(A.shape, 0.16), Prior(np.full(300, 1 / 3), 1e-4, 1))
     (guess, variance), pairs = cavity(edges), np.triu_indices(300, 1)
     assert np.corrcoef(edges.mean[pairs], noise[pairs])[0, 1] > 0.3
     assert abs(np.corrcoef(guess[pairs], noise[pairs])[0, 1]) < 0.02
@@ -40,7 +44,7 @@ def test_the_next_guess_is_free_of_the_views_noise():
 def test_drivers_alone_are_factor_analysis():
     rng = np.random.default_rng(0)
     y = rng.normal(size=(3000, 2)) @ rng.normal(size=(2, 25)) + rng.normal(size=(3000, 25))
-    loadings = drivers_alone(prepare(pd.DataFrame(y)))[1]
+    loadings = drivers_alone(correlations(prepare(pd.DataFrame(y)))).loadings
     theirs = FactorAnalysis(2, random_state=0).fit(y / y.std(axis=0)).components_
     assert np.allclose(loadings @ loadings.T, theirs.T @ theirs, atol=0.03)
 
@@ -50,11 +54,17 @@ def test_drivers_alone_are_factor_analysis():
 def test_the_search_finds_every_edge_and_the_scales(response, density):
     graph = graphs.erdos_renyi(40, density, rng=0)
     signals = simulate(graph, response, 3000, rng=0)
-    best = search(prepare(signals), lambda: None)[0]
+    best = read(prepare(signals), lambda: None).fits[0]
     assert np.array_equal(best.edges.chance.round(), graphs.adjacency(graph))
     assert (best.scales / signals.std()).pipe(lambda ratio: ratio.std() / ratio.mean()) < 0.03
     assert best.misfit < 1.1
 
 
-def test_there_are_at_most_twenty_constants():
-    assert sum(name.isupper() for name in vars(_tuning)) <= 20
+def test_every_constant_is_used_and_has_its_reason():
+    folder = Path(_tuning.__file__).parent
+    source = "".join(file.read_text("utf-8") for file in folder.glob("*.py"))
+    names = {name for name in vars(_tuning) if name.isupper()}
+    assert names == set(re.findall(r"tuning\.([A-Z_]+)", source))
+    assert names == set(
+        re.findall(r"^#: .+\n([A-Z_]+)", (folder / "_tuning.py").read_text("utf-8"), re.M)
+    )

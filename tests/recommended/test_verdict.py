@@ -62,7 +62,10 @@ def test_opposed_blocs_are_a_toss_up():
     estimate = estimate_centrality(
         np.sign(rng.normal(size=(500, 1)) * side + rng.normal(size=(500, 40)))
     )
-    assert not estimate.stable and "opposed blocs" in estimate.reason
+    assert not estimate.stable and "opposed bloc instead, rank each side of .signs" in repr(
+        estimate
+    )
+    assert abs(estimate.signs @ np.sign(side)) == 40
 
 
 def test_equally_central_nodes_are_not_ranked():
@@ -160,3 +163,46 @@ def test_a_driver_that_stands_in_for_the_hubs_is_not_called_stable(seed):
     estimate = estimate_centrality(simulate(graph, filters.squared, 50, rng=rng))
     accuracy = rank_correlation(estimate.centrality, eigenvector_centrality(graph))
     assert accuracy > 0.8 or not estimate.stable
+
+
+@pytest.mark.parametrize(
+    ("response", "noise"), [(filters.square_root, 3), (filters.squared, 2), (filters.squared, 20)]
+)
+def test_a_noisy_leaders_rank_interval_reaches_the_top(response, noise):
+    rng, best = np.random.default_rng(0), []
+    for _ in range(15):
+        graph = graphs.barabasi_albert(35, 2, rng=rng)
+        signals, leader = (
+            simulate(graph, response, 2000, rng=rng),
+            eigenvector_centrality(graph).idxmax(),
+        )
+        signals[leader] += rng.normal(0, noise * signals[leader].std(), 2000)
+        best.append(estimate_centrality(signals).rank_interval["best"][leader])
+    assert np.mean(np.array(best) <= 3) >= 0.85
+
+
+def test_the_intervals_of_rankings_that_are_not_stable_hold():
+    def band_stop(eigenvalues):
+        return 0.3 + 2 * (filters.unit_range(eigenvalues) - 0.45) ** 2
+
+    rng, covered = np.random.default_rng(0), []
+    for response, samples, swing in [
+        (filters.relative_iir(0.5), 300, 0),
+        (filters.relative_iir(0.5), 300, 1),
+        (filters.squared, 25, 0),
+        (band_stop, 3000, 0),
+    ] * 10:
+        graph = graphs.barabasi_albert(35, rng.integers(1, 4), rng=rng)
+        y, truth = simulate(graph, response, samples, rng=rng), eigenvector_centrality(graph)
+        estimate = estimate_centrality(
+            y + swing * np.outer(rng.normal(size=samples), rng.random(35))
+        )
+        if not estimate.stable:
+            ranks = truth.rank(ascending=False).between(*estimate.rank_interval.to_numpy().T)
+            covered.append([truth.between(*estimate.interval.to_numpy().T).mean(), ranks.mean()])
+    assert len(covered) > 30 and np.mean(covered, axis=0).min() > 0.9
+
+
+def test_the_stable_verdict_speaks_only_for_the_measured_nodes():
+    estimate = estimate_centrality(simulate(graphs.karate_club(), filters.square_root, 2000, rng=0))
+    assert estimate.stable and "measured nodes rank among themselves" in estimate.reason
