@@ -18,7 +18,8 @@ h1 { font-size: 1.6rem; line-height: 1.25 } h2 { margin-top: 2.2rem }
 pre { background: #f4f4f4; padding: .7rem; white-space: pre-wrap; font-size: .85rem }
 pre.output { background: none; border-left: 3px solid #ccc }
 code { white-space: pre-wrap } img:not(.formula) { max-width: 100% }
-p, .math { overflow: auto hidden } div.math { text-align: center; margin: 1rem 0 }
+p, .display { overflow: auto hidden }
+.display { display: block; text-align: center; margin: 1rem 0 }
 .answer, .comment, .verdict { border-left: 3px solid #0072b2; padding-left: .7rem }
 .comment, .verdict { border-color: #e69f00 }
 table { border-collapse: collapse } td { padding: .2rem .6rem; border-top: 1px solid #ddd }

@@ -37,6 +37,47 @@ def test_formulas_are_typeset(text, drawn):
     assert symbols(show(new_markdown_cell(text)).img) == drawn
 
 
+@pytest.mark.parametrize("before", ["So", "- So", "So\n", "# So"])
+@pytest.mark.parametrize(
+    ("opening", "closing"), [("\n$$\n", "\n$$\n"), (" $$", "$$ "), (r" \\[", r"\\] ")]
+)
+@pytest.mark.parametrize(
+    ("tex", "drawn"),
+    [
+        ("\\begin{align}\na &= 1 \\\\\nb &= 2\n\\end{align}", "a=1b=2"),
+        ("\\begin{pmatrix}\n1 \\\\\n2\n\\end{pmatrix}", "(12)"),
+        ("a\n=\nb", "a=b"),
+        ("a\n- b\n+ c\n> d", "a−b+c>d"),
+        (r"a \text{ if $b_{1}$}", "a if b1"),
+    ],
+)
+def test_a_displayed_formula_is_never_read_as_markdown(before, opening, closing, tex, drawn):
+    page = show(new_markdown_cell(f"{before}{opening}{tex}{closing}and *more*."))
+    assert [symbols(picture) for picture in page.select(".display img")] == [drawn]
+    assert page.text.split() == ["So", "and", "more."]
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "drawn"),
+    [
+        ("`$a` and `$b`, $c$", "$a and $b,", ["c"]),
+        ("```\n$a$\n\n$b\n```\n$c$", "$a$ $b", ["c"]),
+        ("So\n\n    $a < b$", "So $a < b$", []),
+        (r"\$1 and \$2, $\$$", "$1 and $2,", ["$"]),
+        ("$1\n\nand $a$", "$1 and", ["a"]),
+        ("$$ unclosed\n\n$$a$$", "$$ unclosed", ["a"]),
+        ("| a |\n|---|\n| $|x|$ |", "a", ["|x|"]),
+        (r"$ a $$b$ \\(c\\) @@0@@", "@@0@@", ["a", "b", "c"]),
+        (r"$\newcommand{\one}{1}$ and $\one$", "and", ["", "1"]),
+        (r"$\bra{a}$", "", ["⟨a|"]),
+    ],
+)
+def test_formulas_begin_and_end_where_jupyterlab_has_them(text, words, drawn):
+    page = show(new_markdown_cell(text))
+    assert [symbols(picture) for picture in page.select("img")] == drawn
+    assert page.text.split() == words.split()
+
+
 @pytest.mark.parametrize("text", [r"$\mine{<b>}$", "$a & b$", r"$\def\a{\a\a}\a$"])
 def test_a_formula_that_cannot_be_typeset_is_shown_as_typed(text):
     assert show(new_markdown_cell(text)).code.text == text.strip("$")
