@@ -6,7 +6,7 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests
 
 from classroom.course import Course, read_notebook, write_notebook
-from classroom.execution import ContainedRun
+from classroom.execution import run_contained
 from classroom.questions import without_markers
 
 SECONDS_FOR_A_CELL = 600
@@ -22,13 +22,13 @@ def model_answers(course: Course, assignment: str) -> NotebookNode:
     stored = read_notebook(path) if path.exists() else NotebookNode(cells=[])
     if [cell.source for cell in stored.cells] == [cell.source for cell in notebook.cells]:
         return stored
-    ContainedRun(SECONDS_FOR_A_CELL, sandbox=None)(notebook, {})  # the teacher's own code
+    run_contained(notebook, SECONDS_FOR_A_CELL, sandbox=None)  # the teacher's own code
     write_notebook(notebook, path)
     return notebook
 
 
-def write_answers(course: Course, assignments: list[str]) -> list[Path]:
-    if not assignments:
+def write_answers(course: Course, wanted: str) -> list[Path]:
+    if not (assignments := course.select(wanted)):
         raise ValueError("Name the assignments whose answers you want, as in REVEAL=1,2.")
     paths = [course.answers / f"{name}-answers.ipynb" for name in assignments]
     for name, path in zip(assignments, paths, strict=True):

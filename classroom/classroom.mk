@@ -2,6 +2,7 @@
 # book/teaching.md explains them.
 COURSE = course
 SUBMISSIONS =
+ASSIGNMENT =
 ROSTER =
 COLUMN =
 LATE_PENALTY =
@@ -20,6 +21,7 @@ assignments: $(VENV_READY) ## Write your class's five handouts to course/handout
 
 grade: $(VENV_READY) ## Grade a folder or zip (SUBMISSIONS=...), and fill in a gradebook (ROSTER=...)
 	@$(PYTHON) -m classroom grade $(if $(SUBMISSIONS),"$(SUBMISSIONS)") --course "$(COURSE)" \
+		$(call option,assignment,$(ASSIGNMENT)) \
 		$(call option,roster,$(ROSTER)) $(call option,column,$(COLUMN)) \
 		$(call option,late-penalty,$(LATE_PENALTY)) $(call option,reveal,$(REVEAL)) \
 		$(call option,time-limit,$(TIME_LIMIT)) $(if $(filter yes,$(ROLLBACK)),--rollback) \

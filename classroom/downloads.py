@@ -6,90 +6,78 @@ import time
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from classroom.platforms import sender
 
-MEGABYTE = 10**6
-LARGEST_FILE = 50 * MEGABYTE  # a notebook, or a zip inside a zip
-LARGEST_STUDENT_ZIP = 200 * MEGABYTE  # unpacked
-LARGEST_DOWNLOAD = 2000 * MEGABYTE  # unpacked
+LARGEST_FILE = 50  # in MB: a notebook, or a zip inside a zip
+LARGEST_STUDENT_ZIP = 200  # unpacked
+LARGEST_DOWNLOAD = 2000  # unpacked
 MOST_FILES = 10_000  # in one zip
 ZIP_ERRORS = (BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
 
 @dataclass
 class File:
-    """A file's place in the download, in which a zip counts as a folder. An empty folder has no
-    `content` and no `problem`."""
+    """A file's place in the download, in which a zip counts as a folder.
+
+    An empty folder has nothing to `read`. Reading may raise any of ZIP_ERRORS.
+    """
 
     parts: tuple[str, ...]
     date: float
-    content: bytes | None = None
-    problem: str = ""
+    read: Callable[[], bytes] | None
+    zipped: bool = False  # if so, copying it about has not changed its date
+
+    @property
+    def is_notebook(self) -> bool:
+        return ".ipynb" in self.parts[-1].lower()
 
 
-def list_files(download: Path) -> Iterator[File]:
-    if download.is_dir():
-        return _in_folder(download)
+def list_files(download: Path) -> list[File]:
     try:
-        archive = _open_zip(download, LARGEST_DOWNLOAD)
+        files = list(_in_folder(download)) if download.is_dir() else _in_zip(download, ())
     except ZIP_ERRORS as error:
         raise ValueError(f"{download} cannot be read as a folder or a zip: {error}.") from error
-    return _in_download(archive, (), wrapper=download.stem)
+    return [inside for file in files for inside in _opened(file)]
 
 
 def _in_folder(folder: Path) -> Iterator[File]:
     for path in sorted(folder.rglob("*")):
-        parts = _clean(path.relative_to(folder).parts)
+        parts = tuple(map(clean_name, path.relative_to(folder).parts))
         if _is_clutter(parts):
             continue
-        status = path.lstat()
+        file = File(parts, path.lstat().st_mtime, partial(_read_file, path))
         if path.is_dir():
             if all(_is_clutter((inside.name,)) for inside in path.iterdir()):
-                yield File(parts, status.st_mtime)
-        elif _is_zip(parts) and not any(map(sender, parts)):  # it may be a whole download
+                yield replace(file, read=None)
+        elif path.suffix.lower() == ".zip" and not any(map(sender, parts)):
             try:
-                yield from _in_download(_open_zip(path, LARGEST_DOWNLOAD), parts)
+                yield from _in_zip(path, parts)  # it may be a whole download
             except ZIP_ERRORS as error:
-                yield File(parts, status.st_mtime, problem=f"cannot be read ({error})")
+                yield replace(file, read=partial(_fail, error))
         else:
-            yield from _read(parts, status.st_mtime, status.st_size, path.read_bytes)
+            yield file
 
 
-def _in_download(archive: ZipFile, outer: tuple[str, ...], wrapper: str = "") -> Iterator[File]:
-    """`wrapper` is the folder that appears around everything when a folder is zipped."""
-    with archive:
-        for parts, member in _members(archive):
-            inner = parts[1:] if len(parts) > 1 and parts[0] == wrapper else parts
-            unpack = partial(_unpack, archive, member)
-            yield from _read(outer + inner, _date(member), member.file_size, unpack)
-
-
-def _read(
-    parts: tuple[str, ...], date: float, size: int, read: Callable[[], bytes]
-) -> Iterator[File]:
-    """Yield a student's file, or the notebooks in it if it is a zip."""
+def _opened(file: File) -> list[File]:
+    """The files in a student's zip, with its date, if it holds a notebook. Or else the file."""
+    if not file.read or not file.parts[-1].lower().endswith(".zip"):
+        return [file]
     try:
-        _check_size(size, LARGEST_FILE)
-        files = [File(parts, date, read())]
-        if _is_zip(parts):
-            with _open_zip(io.BytesIO(files[0].content or b""), LARGEST_STUDENT_ZIP) as archive:
-                notebooks = [
-                    File(parts + inner, date, _unpack(archive, member))
-                    for inner, member in _members(archive)
-                    if ".ipynb" in inner[-1]
-                ]
-            files = notebooks or files
+        inside = _in_zip(io.BytesIO(file.read()), file.parts, LARGEST_STUDENT_ZIP)
     except ZIP_ERRORS as error:
-        files = [File(parts, date, problem=f"cannot be read ({error})")]
-    yield from files
+        return [replace(file, read=partial(_fail, error))]
+    dated = [replace(one, date=file.date, zipped=file.zipped) for one in inside]
+    return dated if any(one.is_notebook for one in inside) else [file]
 
 
-def _open_zip(source: Path | io.BytesIO, limit: int) -> ZipFile:
+def _in_zip(
+    source: Path | io.BytesIO, outer: tuple[str, ...], limit: int = LARGEST_DOWNLOAD
+) -> list[File]:
     try:
         archive = ZipFile(source, metadata_encoding="utf-8")  # many programs do not declare it
     except UnicodeDecodeError:
@@ -97,19 +85,32 @@ def _open_zip(source: Path | io.BytesIO, limit: int) -> ZipFile:
     if len(archive.infolist()) > MOST_FILES:
         raise ValueError(f"it holds more than {MOST_FILES:,} files")
     _check_size(sum(member.file_size for member in archive.infolist()), limit)
-    return archive
-
-
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise ValueError(f"it holds more than {limit // MEGABYTE:,} MB")
-
-
-def _members(archive: ZipFile) -> Iterator[tuple[tuple[str, ...], ZipInfo]]:
+    # Zipping a folder puts it around everything, where it would pass for a student's.
+    wrapper = f"{Path(archive.filename).stem}/" if archive.filename and not outer else ""
+    files = []
     for member in archive.infolist():
-        parts = _clean(PurePosixPath(member.filename.replace("\\", "/")).parts)
+        path = member.filename.replace("\\", "/").removeprefix(wrapper)
+        parts = tuple(part for part in map(clean_name, path.split("/")) if part not in ("", "."))
         if parts and not member.is_dir() and not _is_clutter(parts):
-            yield parts, member
+            date = time.mktime((*member.date_time, 0, 0, -1))
+            files.append(File(outer + parts, date, partial(_unpack, archive, member), zipped=True))
+    return files
+
+
+def _check_size(size: int, megabytes: int) -> None:
+    if size > megabytes * 10**6:
+        raise ValueError(f"it holds more than {megabytes:,} MB")
+
+
+def _fail(error: Exception) -> bytes:
+    raise error
+
+
+def _read_file(path: Path) -> bytes:
+    if path.is_symlink() and path.suffix != ".ipynb":  # or it could bring any file into the sandbox
+        raise ValueError("it is a link")
+    _check_size(path.stat().st_size, LARGEST_FILE)
+    return path.read_bytes()
 
 
 def _unpack(archive: ZipFile, member: ZipInfo) -> bytes:
@@ -117,25 +118,12 @@ def _unpack(archive: ZipFile, member: ZipInfo) -> bytes:
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise ValueError("it is compressed in an unusual way")
     _check_size(member.file_size, LARGEST_FILE)
-    with archive.open(member) as file:
-        return file.read(member.file_size + 1)
-
-
-def _date(member: ZipInfo) -> float:
-    return time.mktime((*member.date_time, 0, 0, -1))
-
-
-def _is_zip(parts: tuple[str, ...]) -> bool:
-    return parts[-1].lower().endswith(".zip")
+    return archive.open(member).read(member.file_size + 1)
 
 
 def _is_clutter(parts: tuple[str, ...]) -> bool:
     # A student with one name may have "." as the other, and Moodle starts their folder with it.
     return any(re.match(r"\.(?! )|__MACOSX|__pycache__", part) for part in parts)
-
-
-def _clean(parts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(clean_name, parts))
 
 
 def clean_name(name: str) -> str:

@@ -1,7 +1,9 @@
-"""Run a student's notebook for nbgrader, so that a runaway cell costs only its own points."""
+"""Run a student's notebook, so that a runaway cell costs only its own points."""
 
+import logging
 import sys
 import tempfile
+from base64 import b64decode
 from pathlib import Path
 from subprocess import DEVNULL
 from typing import Any, cast
@@ -12,46 +14,44 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from nbgrader.preprocessors import Execute
 
-from classroom.course import QUIET, cell_name
+from classroom.course import write_whole
+from classroom.repair import helpers
 from classroom.sandbox import Sandbox
 
 OUTPUT_LIMIT = 5_000_000  # characters from one cell; a figure takes about 50,000
 MOST_STOPS = 8
+# There is no screen, so whichever backend the code asks for, its figures go into the notebook.
+INLINE_FIGURES = """
+import matplotlib
+matplotlib.use = lambda *_, **__: None
+shell = get_ipython()
+shell.enable_matplotlib = lambda *_, enable=shell.enable_matplotlib: enable("inline")
+del matplotlib, shell
+"""
 
 
-class ContainedRun:
-    """An nbgrader preprocessor. When a cell has to be stopped, it starts afresh without it.
+def run_contained(
+    notebook: NotebookNode, time_limit: int, sandbox: Sandbox | None
+) -> dict[int, str]:
+    """Run a notebook in place. Return why cells were stopped, and give up at MOST_STOPS of them.
 
-    Interrupting is not enough: a loop can swallow the interrupt, and a kernel can die.
+    Each stop means a fresh start, for a loop can swallow an interrupt, and a kernel can die.
     """
-
-    def __init__(self, time_limit: int, sandbox: Sandbox | None) -> None:
-        self.time_limit = time_limit
-        self.sandbox = sandbox
-        self.stopped: dict[int, str] = {}
-        self.notes: list[str] = []
-
-    @property
-    def gave_up(self) -> bool:
-        return len(self.stopped) == MOST_STOPS
-
-    def __call__(self, notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
-        while not self.gave_up:
-            attempt = _Attempt(self.stopped, self.time_limit, self.sandbox)
-            try:
-                with tempfile.TemporaryDirectory() as scratch:
-                    folder = Path(scratch, "work").resolve()
-                    folder.mkdir()
-                    attempt.preprocess(notebook, {"metadata": {"path": str(folder)}})
-                return notebook, resources
-            except CellTimeoutError:
-                cause = f"ran for more than {self.time_limit} s"
-            except DeadKernelError:
-                cause = "printed too much" if attempt.flooded else "stopped the kernel"
-            self.stopped[attempt.index] = cause
-            name = cell_name(notebook.cells[attempt.index]) or f"number {attempt.index + 1}"
-            self.notes.append(f"Cell {name} {cause}, and was skipped.")
-        raise RuntimeError(f"gave up after stopping {MOST_STOPS} cells")
+    stopped: dict[int, str] = {}
+    while len(stopped) < MOST_STOPS:
+        attempt = _Attempt(stopped, time_limit, sandbox)
+        try:
+            with tempfile.TemporaryDirectory() as scratch:
+                (folder := Path(scratch, "work").resolve()).mkdir()
+                for path, content in helpers(notebook):
+                    write_whole(folder / path, b64decode(content))
+                attempt.preprocess(notebook, {"metadata": {"path": str(folder)}})
+            break
+        except CellTimeoutError:
+            stopped[attempt.index] = f"ran for more than {time_limit} s"
+        except DeadKernelError:
+            stopped[attempt.index] = "printed too much" if attempt.flooded else "stopped the kernel"
+    return stopped
 
 
 class _Kernel(AsyncKernelManager):
@@ -65,7 +65,7 @@ class _Kernel(AsyncKernelManager):
 
     def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
         kernel = [sys.executable, "-m", "ipykernel_launcher", "-f", self.connection_file]
-        return [*self.launcher, *kernel, *(extra_arguments or [])]
+        return [*self.launcher, *kernel, "-c", INLINE_FIGURES, *(extra_arguments or [])]
 
 
 class _Attempt(Execute):
@@ -78,12 +78,10 @@ class _Attempt(Execute):
             shutdown_kernel="immediate",
             record_timing=False,
             coalesce_streams=True,
-            log=QUIET,
+            log=logging.Logger("kernel", logging.CRITICAL),  # notes tell the teacher instead
         )
-        self.stopped = stopped
-        self.sandbox = sandbox
-        self.index = 0
-        self.printed = 0
+        self.stopped, self.sandbox = stopped, sandbox
+        self.index = self.printed = 0
 
     @property
     def flooded(self) -> bool:

@@ -4,14 +4,15 @@ nbgrader's own pages print the hidden tests, show unmarked answers as zero, and 
 in a student's output.
 """
 
+from dataclasses import replace
 from html import escape
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_locked
 
-from classroom.course import Course, cell_name, student_id
+from classroom.course import Course, cell_name, student_id, write_whole
 from classroom.mystery import class_answer
-from classroom.pages import show_text, show_work, write_page
+from classroom.pages import page, show_text, show_work
 from classroom.prose import typeset
 from classroom.results import Answer, Result
 
@@ -24,11 +25,13 @@ def write_feedback(course: Course, results: list[Result], reveal: list[str]) -> 
     for result in results:
         if result.assignment and result.status != "missing":
             path = course.feedback / student_id(result.student) / f"{result.assignment}.html"
-            write_page(path, result.assignment, feedback(course, result, reveal))
+            write_whole(path, page(result.assignment, feedback(course, result, reveal)))
 
 
 def feedback(course: Course, result: Result, reveal: list[str]) -> str:
     """The body of a page. It shows the hidden tests if its assignment is in `reveal`."""
+    if result.status == "not graded":
+        result = replace(result, answers=[], notebook=None)
     revealed = result.assignment in reveal
     title = result.assignment
     cells = list(result.notebook.cells) if result.notebook else []
@@ -65,15 +68,15 @@ def _summary(result: Result) -> str:
 
 def _score(answer: Answer) -> str:
     score = "pending, out" if answer.score is None or answer.changed else f"{answer.score:g}"
-    return f"{score} of {answer.out_of:g}"
+    return f"{score} of {answer.question.points:g}"
 
 
 def _verdict(cell: NotebookNode, answer: Answer, revealed: bool) -> str:
     parts = [f"<p><strong>{escape(answer.question.title)}: {_score(answer)}</strong></p>"]
     if not answer.question.by_hand:
         parts.append(_test(cell, answer, revealed))
-    if answer.comment and not answer.changed:
-        parts.append(f'<div class="comment">{typeset(f"Comment: {answer.comment}")}</div>')
+    if answer.mark.comment and not answer.changed:
+        parts.append(f'<div class="comment">{typeset(f"Comment: {answer.mark.comment}")}</div>')
     return "".join(parts)
 
 
@@ -88,6 +91,6 @@ def _test(cell: NotebookNode, answer: Answer, revealed: bool) -> str:
         parts.append(f'<div class="verdict">{typeset(verdict)}</div>')
     if errors and (revealed or not in_hidden_part):
         parts.append(show_text(f"{errors[0].ename}: {errors[0].evalue}"))
-    if answer.mark is not None and not answer.changed:
+    if answer.mark.points is not None and not answer.changed:
         parts.append("<p>Your teacher set this score by hand.</p>")
     return "".join(parts)

@@ -1,12 +1,10 @@
 """Turn the source notebooks into handouts, without solutions or hidden tests."""
 
-import shutil
-import tempfile
+from copy import deepcopy
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import SaveCells
+from nbgrader import preprocessors
 
 from classroom.course import (
     ASSIGNMENTS,
@@ -15,12 +13,19 @@ from classroom.course import (
     cell_name,
     digest,
     read_notebook,
-    run_nbgrader,
     write_notebook,
 )
 from classroom.mystery import class_mystery, draw_mystery
 
-PRACTICE_KEY = "practice"
+STEPS = (
+    preprocessors.LockCells,
+    preprocessors.ClearSolutions,
+    preprocessors.ClearOutput,
+    preprocessors.CheckCellMetadata,
+    preprocessors.ClearHiddenTests,
+    preprocessors.ClearMarkScheme,
+    preprocessors.ComputeChecksums,
+)
 
 
 def make_handouts(course: Course, *, seed: str | None = None) -> list[Path]:
@@ -42,20 +47,22 @@ def make_handouts(course: Course, *, seed: str | None = None) -> list[Path]:
         if book and own.metadata.get("edition") != book.metadata.get("edition"):
             print(f"{path.stem} stays in this class's own edition. To mend it, edit {path}.")
             sources[path.stem] = own
-    course.nbgrader.mkdir(exist_ok=True)
-    _refuse_changed_questions(course, sources)
-    handouts = _release(course, sources, course.handouts)
-    for path in handouts:
-        name = digest(path.read_text(encoding="utf-8"))
-        write_notebook(read_notebook(path), course.editions / path.stem / f"{name}.ipynb")
-    return handouts
+    for name, source in sources.items():
+        if any(course.records.glob(f"*/{name}.json")):
+            check_cells(course, name, source)
+    for name, handout in _without_solutions(sources).items():
+        edition = course.editions / name / f"{digest(str(handout))}.ipynb"
+        write_notebook(sources[name], course.notebook("source", name))
+        for path in (edition, course.notebook("release", name), course.handouts / f"{name}.ipynb"):
+            write_notebook(handout, path)
+    return [course.handouts / f"{name}.ipynb" for name in sources]
 
 
-def site_handouts(folder: Path | str) -> list[Path]:
+def site_handouts(folder: Path) -> list[Path]:
     """Write the public handouts to `folder`. Their capstone is a practice network, for all."""
-    with tempfile.TemporaryDirectory() as scratch:
-        sources = _sources(draw_mystery(PRACTICE_KEY))
-        return _release(Course(Path(scratch)), sources, Path(folder), no_database=True)
+    for name, handout in _without_solutions(_sources(draw_mystery("practice"))).items():
+        write_notebook(handout, folder / f"{name}.ipynb")
+    return [folder / f"{name}.ipynb" for name in ASSIGNMENTS]
 
 
 def _sources(mystery: dict[str, str]) -> dict[str, NotebookNode]:
@@ -67,30 +74,23 @@ def _sources(mystery: dict[str, str]) -> dict[str, NotebookNode]:
     return sources
 
 
-def _refuse_changed_questions(course: Course, sources: dict[str, NotebookNode]) -> None:
+def check_cells(course: Course, assignment: str, source: NotebookNode) -> None:
     """Marks belong to named cells, so the names are fixed once any work is graded."""
-    with course.gradebook() as gradebook:
-        for assignment in gradebook.assignments:
-            if assignment.submissions and assignment.name in sources:
-                old = {cell.name for cell in assignment.notebooks[0].source_cells}
-                new = {cell_name(cell) for cell in sources[assignment.name].cells} - {""}
-                if old != new:
-                    raise ValueError(
-                        f"{assignment.name} has graded work, so its cells cannot be added, removed "
-                        f"or renamed ({', '.join(sorted(old ^ new))}). Nothing was changed."
-                    )
+    old = {cell_name(cell) for cell in read_notebook(course.notebook("release", assignment)).cells}
+    if changed := (old ^ {cell_name(cell) for cell in source.cells}) - {""}:
+        raise ValueError(
+            f"{assignment} no longer has the cells of its handout ({', '.join(sorted(changed))}). "
+            "If it has graded work, they cannot be added, removed or renamed. If not, run "
+            "`make assignments`. Nothing was changed."
+        )
 
 
-def _release(
-    course: Course, sources: dict[str, NotebookNode], folder: Path, *, no_database: bool = False
-) -> list[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    handouts = []
-    for name, notebook in sources.items():
-        write_notebook(notebook, course.notebook("source", name))
-        converter = GenerateAssignment(course.directory(name), force=True, no_database=no_database)
-        if no_database:
-            converter.preprocessors.remove(SaveCells)
-        run_nbgrader(converter)
-        handouts.append(Path(shutil.copy(course.notebook("release", name), folder)))
+def _without_solutions(sources: dict[str, NotebookNode]) -> dict[str, NotebookNode]:
+    handouts = deepcopy(sources)
+    for name, notebook in handouts.items():
+        try:
+            for step in STEPS:
+                step().preprocess(notebook, {})
+        except Exception as error:  # each step raises its own kind
+            raise ValueError(f"nbgrader failed on {name}: {error}") from error
     return handouts

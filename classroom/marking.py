@@ -1,42 +1,34 @@
-"""A page for each question that is marked by hand: the class's answers, beside the model's."""
+"""A page for each question that is marked by hand: the class's answers, beside the model's.
 
-from collections import defaultdict
+The workbook links to an answer by the question's name and the student's id.
+"""
+
 from html import escape
 
+from more_itertools import map_reduce
 from nbformat import NotebookNode
 
 from classroom.answers import model_answers
-from classroom.course import Course, cell_name, student_id
-from classroom.pages import show_outputs, show_work, write_page
+from classroom.course import Course, cell_name, student_id, write_whole
+from classroom.pages import page, show_outputs, show_work
 from classroom.prose import typeset
-from classroom.questions import Question
 from classroom.results import Answer, Result
 
 
-def marking_link(course: Course, question: Question, student: str) -> str:
-    """Where an answer is typeset, as seen from the workbook."""
-    return f"{course.marking.name}/{question.name}.html#{student_id(student)}"
-
-
 def write_marking_pages(course: Course, results: list[Result]) -> None:
-    questions, sections = {}, defaultdict(list)
-    for result in results:
-        for answer in result.answers:
-            if answer.question.by_hand:
-                key = result.assignment, answer.question.name
-                questions[key] = answer.question
-                sections[key].append(_section(result, answer))
-
-    models = {name: model_answers(course, name) for name in {name for name, _ in questions}}
-    for (assignment, name), question in questions.items():
+    pairs = [(one, answer) for one in results for answer in one.answers if answer.question.by_hand]
+    models = {name: model_answers(course, name) for name in {one.assignment for one, _ in pairs}}
+    by_question = map_reduce(pairs, lambda pair: (pair[0].assignment, pair[1].question.name))
+    for (assignment, name), answers in by_question.items():
+        question = answers[0][1].question
         model = next(cell for cell in models[assignment].cells if cell_name(cell) == name)
         body = (
             f"<h1>{escape(name)}: {escape(question.title)}</h1>"
             f'<div class="beside"><aside>{typeset(question.text)}'
             f"<h3>Model answer</h3>{_show(model)}</aside>"
-            f"<main>{''.join(sections[assignment, name])}</main></div>"
+            f"<main>{''.join(_section(*pair) for pair in answers)}</main></div>"
         )
-        write_page(course.marking / f"{name}.html", name, body)
+        write_whole(course.marking / f"{name}.html", page(name, body))
 
 
 def _section(result: Result, answer: Answer) -> str:
@@ -48,8 +40,10 @@ def _section(result: Result, answer: Answer) -> str:
         for cell in earlier.cells
     ]
     work = "".join([*figures, *map(_show, answer.cells)])
-    who = student_id(result.student)
-    return f'<section id="{who}"><h3>{escape(result.student)}</h3>{work}</section>\n'
+    return (
+        f'<section id="{student_id(result.student)}">'
+        f"<h3>{escape(result.student)}</h3>{work}</section>\n"
+    )
 
 
 def _show(cell: NotebookNode) -> str:

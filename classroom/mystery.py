@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import secrets
+from dataclasses import dataclass
 from pathlib import Path
 
 import networkx as nx
@@ -13,12 +14,18 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
 from blindcent_lite.metrics import rank_correlation
-from classroom.stored import MYSTERY, read_stored, write_stored
+from classroom.stored import read_stored, write_stored
 
 # The capstone's text and its loading cell state the first three.
 SENSORS = 50
 READINGS = 3000
 LONGEST_DELAY = 8
+
+
+@dataclass
+class Mystery:
+    seed: str | None
+    text: dict[str, str]
 
 
 def draw_mystery(key: str) -> dict[str, str]:
@@ -63,45 +70,39 @@ def class_mystery(path: Path, seed: str | None) -> dict[str, str]:
     if not path.exists():
         drawn = draw_mystery(f"{seed or ''} {secrets.token_hex(16)}")
         write_stored(path, {"seed": seed, "text": drawn})
-    stored = read_stored(path, MYSTERY)
-    if seed is not None and seed != stored["seed"]:
-        origin = "at random" if stored["seed"] is None else f"with the seed {stored['seed']!r}"
+    stored = read_stored(path, Mystery)
+    if seed is not None and seed != stored.seed:
+        origin = "at random" if stored.seed is None else f"with the seed {stored.seed!r}"
         raise ValueError(
             f"The capstone in {path.parent} was drawn {origin}, and another seed would change its "
             "answer. Leave SEED out, or start a new class with COURSE=another-folder."
         )
-    return dict(stored["text"])
+    return dict(stored.text)
 
 
-class ScoreRanking:
-    """An nbgrader preprocessor that scores the capstone after its kernel has gone.
+def score_ranking(notebook: NotebookNode, mystery: Path) -> None:
+    """Score the capstone after its kernel has gone, by adding an error to a test that it fails.
 
     The test cell only prints the ranking, so the answer is never within a student's reach.
     """
-
-    def __init__(self, mystery: Path) -> None:
-        self.mystery = mystery
-
-    def __call__(self, notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
-        for cell in notebook.cells:
-            if needed := cell.metadata.get("least_rank_correlation"):
-                truth = np.array(class_answer(self.mystery).split(), dtype=float)
-                printed = "".join(output.get("text", "") for output in cell.outputs)
-                try:
-                    ranking = json.loads(re.findall(r"Ranking: (.*)", printed)[-1])
-                    score = rank_correlation(ranking, truth)
-                except (ValueError, IndexError, TypeError):
-                    score = np.nan
-                if not score >= needed:
-                    message = f"The rank correlation is {score:.2f}."
-                    cell.outputs.append(
-                        new_output("error", ename="AssertionError", evalue=message, traceback=[])
-                    )
-        return notebook, resources
+    for cell in notebook.cells:
+        if needed := cell.metadata.get("least_rank_correlation"):
+            truth = np.array(class_answer(mystery).split(), dtype=float)
+            printed = "".join(output.get("text", "") for output in cell.outputs)
+            try:
+                ranking = json.loads(re.findall(r"Ranking: (.*)", printed)[-1])
+                score = rank_correlation(ranking, truth)
+            except (ValueError, IndexError, TypeError):
+                score = np.nan
+            if not score >= needed:
+                message = f"The rank correlation is {score:.2f}."
+                cell.outputs.append(
+                    new_output("error", ename="AssertionError", evalue=message, traceback=[])
+                )
 
 
 def class_answer(path: Path) -> str:
-    return str(read_stored(path, MYSTERY)["text"]["MYSTERY_ANSWER"])
+    return str(read_stored(path, Mystery).text["MYSTERY_ANSWER"])
 
 
 def _loadings(signals: np.ndarray, centrality: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from html import escape
-from pathlib import Path
 
 from nbformat import NotebookNode
 
@@ -18,8 +17,7 @@ h1 { font-size: 1.6rem; line-height: 1.25 } h2 { margin-top: 2.2rem }
 pre { background: #f4f4f4; padding: .7rem; white-space: pre-wrap; font-size: .85rem }
 pre.output { background: none; border-left: 3px solid #ccc }
 code { white-space: pre-wrap } img:not(.formula) { max-width: 100% }
-p, .display { overflow: auto hidden }
-.display { display: block; text-align: center; margin: 1rem 0 }
+p, .math { overflow: auto hidden }
 .answer, .comment, .verdict { border-left: 3px solid #0072b2; padding-left: .7rem }
 .comment, .verdict { border-color: #e69f00 }
 table { border-collapse: collapse } td { padding: .2rem .6rem; border-top: 1px solid #ddd }
@@ -33,17 +31,12 @@ section { border-top: 1px solid #ddd } section:target h3 { background: #fff3c4 }
 """
 
 
-def write_page(path: Path, title: str, body: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page(title, body), encoding="utf-8", errors="replace")
-
-
-def page(title: str, body: str) -> str:
+def page(title: str, body: str) -> bytes:
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title>\n'
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">\n'
         f'<meta name="viewport" content="width=device-width"><style>{STYLE}</style>\n{body}'
-    )
+    ).encode(errors="replace")
 
 
 def show_work(cell: NotebookNode) -> str:

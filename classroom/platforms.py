@@ -23,6 +23,8 @@ class Sender:
     number: str = ""  # Canvas has one for each student; Moodle, for each student and assignment
     late: bool | None = None  # only Canvas says
     file_number: int = 0  # Canvas counts its uploads
+    title: str = ""  # Blackboard names the assignment
+    upload: str = ""  # the same in each download of this file, and in no other assignment
 
     @property
     def lasting_name(self) -> str:
@@ -34,10 +36,24 @@ class Sender:
 def sender(name: str) -> Sender | None:
     """Read a name that a platform gave, or return None for any other."""
     if match := re.fullmatch(r"([^_]+)_(\d+)_assignsubmission_.*", name):
-        return Sender(f"{match[1]} ({match[2]})", match[1], MOODLE, match[2])
-    if match := re.fullmatch(r".*?_(.+)_attempt_\d{4}(?:-\d\d){5}.*", name):
-        return Sender(match[1], match[1], "Blackboard")
+        return Sender(f"{match[1]} ({match[2]})", match[1], MOODLE, match[2], upload=name)
+    if match := re.fullmatch(r"(.*?)_(.+)_attempt_\d{4}(?:-\d\d){5}.*", name):
+        return Sender(match[2], match[2], "Blackboard", title=match[1], upload=name)
     if match := re.fullmatch(CANVAS_FILE, name):
         who, late, number, file_number = match.groups()
-        return Sender(f"{who}_{number}", who, CANVAS, number, bool(late), int(file_number or 0))
+        return Sender(
+            f"{who}_{number}",
+            who,
+            CANVAS,
+            number,
+            bool(late),
+            int(file_number or 0),
+            upload=name.replace(late or "", "", 1),
+        )
     return None
+
+
+def own_name(path: str) -> str:
+    """A path without what a platform put before it, or Canvas after a module sent twice."""
+    added = r"^[^/]+?_(assignsubmission_file|attempt_[\d-]+|\d+_\d+)_|-\d+(?=\.py$)"
+    return re.sub(added, "", path) if sender(path) else path

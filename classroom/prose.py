@@ -35,7 +35,7 @@ function draw(tex, display, definitions) {
   // Made afresh each time, so that one student's macros cannot reach another's formulas.
   const InputJax = new parts.input.tex_ts.TeX({packages, formatError: (_, e) => { throw e; }});
   const page = handler.create("", {InputJax, OutputJax});
-  for (const earlier of JSON.parse(definitions)) page.convert(earlier);
+  for (const earlier of JSON.parse(definitions)) try { page.convert(earlier); } catch {}
   return adaptor.serializeXML(adaptor.firstChild(page.convert(tex, {display})));
 }"""
 TABLE_RULES = "<style>[data-line], [data-frame] { stroke-width: 70px; fill: none }</style>"
@@ -54,7 +54,8 @@ CODE_OR_FORMULA = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-INLINE, DISPLAYED = ("dollar", "parentheses"), ("dollars", "brackets", "environment")
+DISPLAYED = ("dollars", "brackets", "environment")
+CENTRED = "display: block; text-align: center; margin: 1em 0"  # Canvas's copy has no style sheet
 DEFINITION = r"\\(def|let|(re)?newcommand|DeclareMathOperator)\b"
 MARKDOWN = MarkdownIt("js-default").disable(["link", "autolink", "reference", "image"])
 
@@ -62,11 +63,10 @@ MARKDOWN = MarkdownIt("js-default").disable(["link", "autolink", "reference", "i
 def typeset(text: str) -> str:
     """Formulas are taken out before the Markdown is parsed, or it would read lists in them."""
     formulas: list[re.Match] = []
-    definitions: list[str] = []
     tag = f"@@{digest(text)}-"  # which the text itself cannot hold
 
     def take_out(match: re.Match) -> str:
-        if match.lastgroup not in INLINE + DISPLAYED:
+        if match.lastgroup in (None, "fence", "ticks"):
             return match[0]
         formulas.append(match)
         return f"{tag}{len(formulas) - 1}@@"
@@ -74,41 +74,41 @@ def typeset(text: str) -> str:
     def put_back(match: re.Match) -> str:
         if match["code"]:
             return re.sub(rf"{tag}(\d+)@@", lambda at: escape(formulas[int(at[1])][0]), match[0])
-        formula = formulas[int(match["number"])]
-        tex, display = formula[formula.lastgroup or 0], formula.lastgroup in DISPLAYED
-        picture = _picture(tex, display, json.dumps(definitions))
-        if picture and re.search(DEFINITION, tex):
-            definitions.append(tex)
-        shown = picture or f"<code>{escape(tex)}</code>"
-        return f'<span class="math{" display" * display}">{shown}</span>'
+        *earlier, formula = formulas[: int(match["number"]) + 1]
+        definitions = [_tex(one) for one in earlier if re.search(DEFINITION, one[0])]
+        display = formula.lastgroup in DISPLAYED
+        picture = _picture(_tex(formula), display, json.dumps(definitions))
+        return f'<span class="math" style="{CENTRED * display}">{picture}</span>'
 
     html = MARKDOWN.render(CODE_OR_FORMULA.sub(take_out, text))
     return re.sub(rf"(?s)(?P<code><code.*?</code>)|{tag}(?P<number>\d+)@@", put_back, html)
 
 
+def _tex(formula: re.Match) -> str:
+    return formula[formula.lastgroup or 0]
+
+
 @cache
 def _picture(tex: str, display: bool, definitions: str) -> str:
-    """Empty if MathJax cannot draw it."""
     try:
         svg = _mathjax().get("draw")(tex, display, definitions)
     except JSException:
-        return ""
+        return f"<code>{escape(tex)}</code>"
     # MathJax gives the baseline as a style, and a numbered equation's width as a least width.
-    opening = svg[: svg.index(">")]
-    sizes = dict(re.findall(r"(vertical-align|width|height)(?:: |=.)(-?[\d.]+ex)", opening))
+    sizes = dict(
+        re.findall(r"(vertical-align|width|height)(?:: |=.)(-?[\d.]+ex)", svg.split(">")[0])
+    )
     style = "; ".join(f"{name}: {size}" for name, size in sizes.items())
     # Inside <img>, an SVG follows no link, runs no script and fetches nothing.
-    picture = b64encode(svg.replace(">", f">{TABLE_RULES}", 1).encode(errors="replace")).decode()
-    source = f"data:image/svg+xml;base64,{picture}"
+    ruled = svg.replace(">", f">{TABLE_RULES}", 1).encode(errors="replace")
+    source = f"data:image/svg+xml;base64,{b64encode(ruled).decode()}"
     return f'<img class="formula" alt="{escape(tex)}" style="{style}" src="{source}">'
 
 
 @cache
 def _mathjax() -> Context:
     engine = Context()
-    engine.eval("var global = globalThis;")
-    for component in COMPONENTS:
-        engine.eval((MATHJAX / f"{component}.js").read_text(encoding="utf-8"))
-    engine.eval(DRAW)
+    scripts = [(MATHJAX / f"{name}.js").read_text(encoding="utf-8") for name in COMPONENTS]
+    engine.eval(";\n".join(["var global = globalThis", *scripts, DRAW]))
     engine.set_time_limit(SECONDS_FOR_A_FORMULA)
     return engine

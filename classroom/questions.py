@@ -3,10 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_locked, is_solution
 
-from classroom.course import cell_name
+from classroom.course import Course, cell_name, read_notebook
 
 
 @dataclass
@@ -18,15 +17,16 @@ class Question:
     title: str
     text: str
     rubric: str
+    points: float
     by_hand: bool
     model: str
     hint: str
 
 
-def read_questions(source: NotebookNode) -> dict[str, Question]:
+def load_questions(course: Course, assignment: str) -> dict[str, Question]:
     questions = {}
     section = part = text = ""
-    for cell in source.cells:
+    for cell in read_notebook(course.notebook("source", assignment)).cells:
         if cell.cell_type == "markdown" and is_locked(cell):
             text = cell.source
             for level, heading in re.findall(r"^(###?) (.+?)(?: \(.* points?\))?$", text, re.M):
@@ -40,10 +40,15 @@ def read_questions(source: NotebookNode) -> dict[str, Question]:
                 title=" · ".join(filter(None, [section, checks or part])) or cell_name(cell),
                 text=text,
                 rubric=_first(r"\*Rubric: (.*)\*", text) if by_hand else "",
+                points=float(cell.metadata.nbgrader.points),
                 by_hand=by_hand,
                 model=without_markers(cell.source) if by_hand else "",
                 hint=_first(r"^# Hint: (.*(?:\n# .*)*)", cell.source).replace("\n# ", " "),
             )
+    titles = [question.title for question in questions.values()]
+    for place, question in enumerate(questions.values(), start=1):
+        if titles.count(question.title) > 1:
+            question.title += f" {titles[:place].count(question.title)}"
     return questions
 
 

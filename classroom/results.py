@@ -1,17 +1,17 @@
-"""What is known about each student's work: nbgrader's scores, and our notes on the files."""
+"""What is known about each student's work: its scores, and our notes on the files."""
 
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from nbformat import NotebookNode
-from nbgrader.api import Gradebook
+from nbgrader.utils import determine_grade
 
 from classroom.course import Course, cell_name, digest, read_notebook, student_id
-from classroom.questions import Question, read_questions
-from classroom.records import Record, version_of
-
-# "student id/question" -> digest of the work that the teacher's mark and comment were given for
-MarkedAnswers = dict[str, str]
+from classroom.marks import Mark, Marks
+from classroom.questions import Question, load_questions
+from classroom.records import Record
+from classroom.repair import version_of
+from classroom.rosters import Person
 
 
 @dataclass
@@ -19,17 +19,26 @@ class Answer:
     """A student's answer to one question. Its `score` is None until the teacher has marked it."""
 
     question: Question
-    out_of: float
     automatic: float | None
-    mark: float | None
-    comment: str
+    mark: Mark
     cells: list[NotebookNode]  # of an answer to be marked by hand
     digest: str = ""
-    changed: bool = False  # since the teacher marked it
+
+    @property
+    def changed(self) -> bool:
+        """Whether the work has changed since the teacher marked it."""
+        judged = self.mark.points is not None or bool(self.mark.comment)
+        return judged and self.mark.work not in ("", self.digest)
+
+    @property
+    def too_high(self) -> bool:
+        """Whether the question's points were lowered below its mark."""
+        return (self.mark.points or 0) > self.question.points
 
     @property
     def score(self) -> float | None:
-        return self.automatic if self.mark is None else self.mark
+        score = self.automatic if self.mark.points is None else self.mark.points
+        return None if self.too_high else score
 
     @property
     def text(self) -> str:
@@ -41,29 +50,29 @@ class Result:
     """One line of the grade sheet."""
 
     student: str
-    assignment: str
+    record: Record  # a blank one, if nothing was sent
     status: str  # complete, pending, recheck, not graded, missing or other file
     notes: list[str] = field(default_factory=list)
     private_notes: list[str] = field(default_factory=list)  # for the teacher alone
     answers: list[Answer] = field(default_factory=list)
     notebook: NotebookNode | None = None
-    record: Record | None = None
+    person: Person | None = None
     late_percent: float = 0
 
     @property
-    def late(self) -> bool:
-        return bool(self.record and self.record.late)
+    def assignment(self) -> str:
+        return self.record.assignment
 
     def points(self, *, by_hand: bool) -> float | None:
         """Points for the tests or for the marked answers; None while any of them is unknown."""
         scores = [answer.score for answer in self.answers if answer.question.by_hand == by_hand]
-        if not self.answers or None in scores:
+        if not self.answers or self.status == "not graded" or None in scores:
             return None
         return sum(score or 0.0 for score in scores)
 
     @property
     def penalty(self) -> float:
-        return self.late * self.late_percent / 100 * (self.out_of or 0)
+        return bool(self.record.late) * self.late_percent / 100 * (self.out_of or 0)
 
     @property
     def total(self) -> float | None:
@@ -74,54 +83,54 @@ class Result:
 
     @property
     def out_of(self) -> float | None:
-        return sum(answer.out_of for answer in self.answers) or None
+        return sum(answer.question.points for answer in self.answers) or None
 
 
-def load_result(
-    course: Course, gradebook: Gradebook, record: Record, marked: MarkedAnswers
-) -> Result:
+def load_result(course: Course, record: Record, marks: Marks) -> Result:
     status = "not graded" if record.assignment else "other file"
-    notes = record.notes + record.run_notes
-    result = Result(record.student, record.assignment, status, notes, record=record)
-    if record.replaced:
-        result.private_notes.append("This replaces another version.")
+    result = Result(
+        record.student,
+        record,
+        status,
+        record.notes + record.run_notes,
+        late_percent=marks.late_penalties.get(record.assignment, 0),
+    )
     if not record.graded:
         return result
 
-    who, name = student_id(record.student), record.assignment
-    notebook = result.notebook = read_notebook(course.notebook("autograded", name, who))
-    questions = read_questions(read_notebook(course.notebook("source", name)))
-    submitted = gradebook.find_submission_notebook(name, name, who)
-    grades = {grade.name: grade for grade in submitted.grades}
-    comments = {comment.name: comment.manual_comment for comment in submitted.comments}
+    notebook = result.notebook = read_notebook(record.notebook(course, "autograded"))
     places = {cell_name(cell): place for place, cell in enumerate(notebook.cells)}
     # nbgrader gives an untouched answer zero, but the answer may be in a cell the student added.
     added_cells = any(cell.source.strip() and not cell_name(cell) for cell in notebook.cells)
     all_code = version_of(notebook, code_only=True)
 
-    for question in questions.values():
-        grade, by_hand = grades[question.name], question.by_hand
+    for name, question in load_questions(course, record.assignment).items():
+        cell, by_hand = notebook.cells[places[name]], question.by_hand
         answer = Answer(
             question,
-            out_of=grade.max_score,
-            automatic=None if by_hand and added_cells else grade.auto_score,
-            mark=grade.manual_score,
-            comment=comments.get(question.name) or "",
-            cells=_with_added_neighbours(notebook.cells, places[question.name]) if by_hand else [],
+            automatic=None if by_hand and added_cells else determine_grade(cell)[0],
+            mark=marks.given.get(
+                f"{student_id(record.student)}/{record.assignment}/{name}", Mark()
+            ),
+            cells=_with_added_neighbours(notebook.cells, places[name]) if by_hand else [],
         )
         answer.digest = digest(answer.text) if by_hand else ""
-        if notebook.cells[places[question.name]].cell_type == "code":
+        if cell.cell_type == "code":
             answer.digest += all_code  # a test or a figure depends on the other cells too
-        judged = answer.mark is not None or bool(answer.comment)
-        if judged and marked.get(f"{who}/{question.name}", answer.digest) != answer.digest:
-            answer.changed = True
-            result.private_notes.append(f"The work for {question.name} changed after marking.")
+        if answer.changed:
+            result.private_notes.append(f"The work for {name} changed after marking.")
+        if answer.too_high:
+            result.private_notes.append(f"The mark for {name} is more than its points.")
         result.answers.append(answer)
 
-    if any(answer.score is None for answer in result.answers):
+    if record.no_work and all(a.mark.points is None or a.changed for a in result.answers):
+        result.notes.append("The notebook is the handout, untouched.")
+    elif any(answer.score is None and not answer.too_high for answer in result.answers):
         result.status = "pending"
     else:
-        result.status = "recheck" if any(a.changed for a in result.answers) else "complete"
+        result.status = (
+            "recheck" if any(a.changed or a.too_high for a in result.answers) else "complete"
+        )
     return result
 
 

@@ -4,16 +4,17 @@ The layouts follow Canvas's lib/gradebook_exporter.rb and lib/gradebook_importer
 mod/assign/gradingtable.php and mod/assign/feedback/offline/importgradeslib.php.
 """
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
-from classroom.course import Course
+import pandas as pd
+from bs4 import UnicodeDammit
+
+from classroom.course import Course, write_whole
 from classroom.downloads import clean_name
 from classroom.platforms import CANVAS, MOODLE, Sender
 
@@ -27,7 +28,8 @@ class Person:
     number: str
     aliases: set[str]  # what else a folder of their work may be called
     row: list[str]
-    late: bool | None = None  # only Moodle says
+    status: str = ""  # only Moodle gives these two
+    modified: str = ""  # when the student last changed their submission
 
 
 @dataclass
@@ -41,32 +43,43 @@ class Roster:
     def find(self, sender: Sender) -> Person | None:
         """The one person that a file's name can mean. A platform's number outranks any name."""
         if sender.number:
-            return self._numbered.get(sender.number) if sender.platform == self.platform else None
-        found = [one for one in self.people if sender.student in (one.student, *one.aliases)]
+            found = [
+                one
+                for one in self.people
+                if one.number == sender.number and sender.platform == self.platform
+            ]
+        else:
+            found = [one for one in self.people if sender.student in (one.student, *one.aliases)]
         return found[0] if len(found) == 1 else None
 
-    @cached_property
-    def _numbered(self) -> dict[str, Person]:
-        return {person.number: person for person in self.people}
+    def resubmissions_since(self, other: "Roster") -> int:
+        """How many students' last change is later here than there, less how many are earlier."""
+        here, there = (
+            pd.to_datetime(
+                pd.Series({one.number: one.modified for one in roster.people}),
+                format="mixed",
+                errors="coerce",
+            )
+            for roster in (self, other)
+        )
+        return int(here.gt(there).sum() - here.lt(there).sum())
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, rows: Rows) -> None:
         """Write UTF-8 with commas and no byte-order mark, which both platforms take."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft")
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(self.rows)
-        draft.replace(path)
+        csv.writer(text := io.StringIO()).writerows(rows)
+        write_whole(path, text.getvalue().encode())
 
 
 def load_rosters(course: Course) -> dict[str, Roster]:
     """The roster last given for each assignment. Canvas's was stored with that column alone."""
-    return {path.stem: read_roster(path, "") for path in course.rosters.glob("*.csv")}
+    return {path.stem: read_roster(path, "") for path in sorted(course.rosters.glob("*.csv"))}
 
 
 def read_roster(path: Path, assignment: str, column: str = "") -> Roster:
     """`column` is part of the assignment's heading in a Canvas gradebook."""
     try:
-        roster = _parse(_decode(path.read_bytes()), assignment, column)
+        text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+        roster = _parse(text or "", assignment, column)
         numbers = Counter(person.number for person in roster.people)
         if twice := [number for number, count in numbers.items() if count > 1]:
             raise ValueError(f"lists {', '.join(twice)} more than once.")
@@ -78,13 +91,6 @@ def read_roster(path: Path, assignment: str, column: str = "") -> Roster:
 def as_number(text: str) -> float | None:
     """A mark, written with a decimal point or comma."""
     return float(text.replace(",", ".")) if re.fullmatch(r"\s*\d+([.,]\d+)?\s*", text) else None
-
-
-def _decode(data: bytes) -> str:
-    try:
-        return data.decode("utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")  # students are matched by number
 
 
 def _parse(text: str, assignment: str, column: str) -> Roster:
@@ -150,9 +156,9 @@ def _moodle(rows: Rows) -> Roster:
         email = line.get("email address", "")
         student = f"{name} ({email if email and emails[email] == 1 else number})"
         aliases = {name, number, email, line.get("username", ""), line.get("id number", "")}
-        late = bool(re.search(r" late\b", line["status"]))
+        status, modified = line["status"].strip(), line.get("last modified (submission)", "")
         if number.isdigit():
-            people.append(Person(student, name, number, aliases, row, late))
+            people.append(Person(student, name, number, aliases, row, status, modified))
     return Roster(MOODLE, rows, people, headings.index("grade"), out_of)
 
 

@@ -1,6 +1,7 @@
 """Confine students' code with bubblewrap: no network, and no files but Python's and its own."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,11 +14,7 @@ from blindcent_lite.wheels import cache_folder
 
 LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 PROBE = "import importlib.util as u; u.find_spec('blindcent_lite') or exit('no blindcent_lite')"
-ADVICE = (
-    "On Linux or WSL, install it, as with `sudo apt install bubblewrap`. Ubuntu 24.04 needs one "
-    "more step, which is under 'The sandbox' in book/teaching.md. To go on without it, add "
-    "SANDBOX=no: students' code can then read and change whatever you can."
-)
+WITHOUT = "To go on without it, add SANDBOX=no: students' code can then do whatever you can."
 
 
 @dataclass
@@ -43,20 +40,26 @@ class Sandbox:
             "OMP_NUM_THREADS": "1",
         }
         return [
-            *("bwrap", "--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"),
-            *("--proc", "/proc", "--dev", "/dev", "--clearenv"),
+            # bubblewrap has its own option for this only from version 0.5.
+            *("/usr/bin/env", "-i", *(f"{name}={value}" for name, value in environment.items())),
+            *(str(shutil.which("bwrap")), "--unshare-all", "--cap-drop", "ALL", "--new-session"),
+            *("--die-with-parent", "--proc", "/proc", "--dev", "/dev"),
             *(word for mount in mounts for word in mount),
-            *(word for setting in environment.items() for word in ("--setenv", *setting)),
         ]
 
-    def check(self) -> None:
+    def __post_init__(self) -> None:
         """Refuse to go on unless the sandbox can run the package, or everyone would score zero."""
+        if not shutil.which("bwrap"):
+            raise ValueError(
+                "Students' code runs under bubblewrap, which is not installed. On Linux or WSL, "
+                f"install it, as with `sudo apt install bubblewrap`. {WITHOUT}"
+            )
         with tempfile.TemporaryDirectory() as scratch:
             command = [*self.command(Path(scratch)), sys.executable, "-c", PROBE]
-            try:
-                subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=True)
-            except (OSError, subprocess.CalledProcessError) as error:
-                cause = getattr(error, "stderr", "it is not installed").strip()
-                raise ValueError(
-                    f"Students' code runs under bubblewrap, which cannot start: {cause}. {ADVICE}"
-                ) from error
+            probe = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+        if probe.returncode:
+            raise ValueError(
+                "Students' code runs under bubblewrap, which cannot start: "
+                f"{probe.stderr.strip()}. For Ubuntu 24.04, see 'The sandbox' in "
+                f"book/teaching.md. {WITHOUT}"
+            )

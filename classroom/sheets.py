@@ -1,28 +1,25 @@
 """The grade sheet, and the workbook in which a teacher enters marks.
 
-Marks live in nbgrader's gradebook. The workbook is a form for editing them: a hidden column
-remembers what each row said when it was written, and only what the teacher changed is taken in.
-It is a workbook because spreadsheets rewrite a CSV when they save it, turning 007 into 7.
+Marks go in a workbook because spreadsheets rewrite a CSV when they save it, turning 007 into 7.
 """
 
-import csv
+import io
 import json
 import re
 import textwrap
+import time
 from typing import Any
-from zipfile import BadZipFile
 
-from nbgrader.api import Gradebook
-from openpyxl import Workbook, load_workbook
+import pandas as pd
+from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
-from classroom.course import Course, student_id
-from classroom.marking import marking_link
-from classroom.results import Answer, MarkedAnswers, Result
-from classroom.stored import MARKED_ANSWERS, read_stored, write_stored
+from classroom.course import Course, digest, student_id, write_whole
+from classroom.marks import Marks
+from classroom.results import Answer, Result
 
 # Column headings, and their widths in the workbook.
 GRADES = {
@@ -56,95 +53,50 @@ TESTS = {
     "automatic": 12,
     "out of": 9,
     "mark": 9,
+    "comment": 40,
     "check": 40,
     "key": 1,
 }
-# The columns that are read back. Format 1's sheet of tests had no column "check".
-READ = {
-    "Answers": ("student", "question", "mark", "comment", "check", "key"),
-    "Tests": ("student", "question", "mark", "key"),
-}
 TALLEST_ROW = 409  # that Excel allows
 CHANGED = "The work changed after you marked it. Look again, then clear this cell."
-START_AFRESH = "move the workbook away to get a new one with the marks from the last run."
+TOO_HIGH = "The question now has fewer points than your mark. Enter a new mark."
 
 
 def write_grades(course: Course, results: list[Result]) -> None:
     """Write the CSV. Points that are not known are left empty, never zero."""
-    with course.grades.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(GRADES)
-        for result in results:
-            row = _grade_row(result)
-            row |= {heading: _as_text(row[heading]) for heading in ("student", "notes")}
-            writer.writerow(row[heading] for heading in GRADES)
+    table = pd.DataFrame(map(_grade_row, results), columns=list(GRADES))
+    table[["student", "notes"]] = table[["student", "notes"]].map(_as_text)
+    table.to_csv(course.grades, index=False, encoding="utf-8-sig", lineterminator="\r\n")
 
 
-def load_marked_answers(course: Course) -> MarkedAnswers:
-    path = course.marked_answers
-    return read_stored(path, MARKED_ANSWERS) if path.exists() else {}
-
-
-def read_marks(course: Course, gradebook: Gradebook, earlier: MarkedAnswers) -> MarkedAnswers:
-    """Copy the teacher's edits to the gradebook: all of them, or none if one is invalid."""
-    marked, problems = dict(earlier), []
-    for where, row in _rows(course):
-        try:
-            _read_row(row, gradebook, marked)
-        except ValueError as error:
-            problems.append(f"\n  {where}: {error}")
-    if problems:
-        raise ValueError(
-            f"Nothing was taken from {course.marks}.{''.join(problems)}\n"
-            f"Mend these rows, or {START_AFRESH}"
-        )
-    gradebook.db.commit()
-    write_stored(course.marked_answers, marked)
-    return marked
-
-
-def _read_row(row: dict[Any, Any], gradebook: Gradebook, marked: MarkedAnswers) -> None:
-    if not row["key"]:
-        raise ValueError("its cell in the hidden column is empty.")
-    who, assignment, question, digest, mark, comment = json.loads(str(row["key"]))
-    if (student_id(str(row["student"])), row["question"]) != (who, question):
-        raise ValueError(
-            f"it was written for ({who}, {question}). "
-            "Undo the edit, or a sort that left out the hidden column."
-        )
-    if row["mark"] != mark:
-        grade = gradebook.find_grade(question, assignment, assignment, who)
-        grade.manual_score = _valid_mark(row["mark"], grade.max_score)
-        grade.needs_manual_grade = grade.manual_score is None and grade.auto_score is None
-    typed = "" if row.get("comment") is None else str(row["comment"])
-    if typed != comment:
-        gradebook.find_comment(question, assignment, assignment, who).manual_comment = typed
-    if row["mark"] != mark or not row.get("check"):
-        marked[f"{who}/{question}"] = digest
-
-
-def write_marks(course: Course, results: list[Result]) -> None:
-    answers: list[dict[str, Any]] = []
-    tests: list[dict[str, Any]] = []
-    for result in results:
-        for answer in result.answers:
-            (answers if answer.question.by_hand else tests).append(_row(course, result, answer))
-
+def write_marks(course: Course, results: list[Result], marks: Marks) -> None:
+    pairs = [(result, answer) for result in results for answer in result.answers]
+    answers = [_row(course, *pair) for pair in pairs if pair[1].question.by_hand]
+    tests = [_row(course, *pair) for pair in pairs if not pair[1].question.by_hand]
     workbook = Workbook()
     workbook.remove(workbook.worksheets[0])
     # One question at a time, across the class, is the quick and fair way to mark.
-    answers.sort(key=lambda row: row["order"])
-    _fill(workbook.create_sheet("Answers"), ANSWERS, answers)
+    _fill(workbook.create_sheet("Answers"), ANSWERS, sorted(answers, key=lambda row: row["order"]))
     _fill(workbook.create_sheet("Tests"), TESTS, tests)
     _fill(workbook.create_sheet("Grades"), GRADES, [_grade_row(result) for result in results])
-    draft = course.marks.with_suffix(".draft")
-    workbook.save(draft)
-    draft.replace(course.marks)
+    workbook.save(content := io.BytesIO())
+    if course.marks.exists() and digest(course.marks.read_bytes()) != marks.workbook:
+        raise ValueError(f"{course.marks} was saved just as it was being read. Grade again.")
+    write_whole(course.marks, content.getvalue())
+    marks.workbook = digest(content.getvalue())
+    marks.save(course)
 
 
 def _row(course: Course, result: Result, answer: Answer) -> dict[str, Any]:
-    question = answer.question
-    key = [student_id(result.student), result.assignment, question.name]
+    question, mark = answer.question, answer.mark
+    key = [
+        student_id(result.record.student),
+        result.assignment,
+        question.name,
+        answer.digest,
+        mark.points,
+        mark.comment,
+    ]
     unanswered = "(no answer: scores 0 unless you mark it)"
     return {
         "order": (result.assignment, result.answers.index(answer)),
@@ -152,14 +104,15 @@ def _row(course: Course, result: Result, answer: Answer) -> dict[str, Any]:
         "question": question.name,
         "answer": unanswered if answer.automatic == 0 else _short(answer.text, answer),
         "automatic": answer.automatic,
-        "out of": answer.out_of,
-        "mark": answer.mark,
-        "comment": answer.comment or None,
-        "check": CHANGED if answer.changed else None,
-        "typeset": marking_link(course, question, result.student),
+        "out of": question.points,
+        "mark": mark.points,
+        "comment": mark.comment or None,
+        "check": TOO_HIGH if answer.too_high else CHANGED if answer.changed else None,
+        "typeset": f"{course.marking.name}/{question.name}.html#{student_id(result.student)}",
         "rubric": question.rubric,
         "model answer": _short(question.model, answer),
-        "key": json.dumps([*key, answer.digest, answer.mark, answer.comment]),
+        # The time tells this row from the same one in an earlier workbook.
+        "key": json.dumps([*key, student_id(result.student), time.time_ns()]),
     }
 
 
@@ -182,7 +135,7 @@ def _grade_row(result: Result) -> dict[str, Any]:
         "assignment": result.assignment,
         "status": result.status,
         "notes": " ".join(result.notes + result.private_notes),
-        "late": "late" if result.late else None,
+        "late": "late" if result.record.late else None,
     } | {name: None if value is None else round(value, 2) for name, value in points.items()}
 
 
@@ -191,36 +144,6 @@ def _as_text(text: str) -> str:
     month = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ /.-]*\d[\d ,/.-]*"
     converted = not text[:1].isalpha() or re.fullmatch(f"true|false|{month}", text.lower())
     return f"'{text}" if text and converted else text
-
-
-def _rows(course: Course) -> list[tuple[str, dict[Any, Any]]]:
-    if not course.marks.exists():
-        return []
-    rows = []
-    try:
-        workbook = load_workbook(course.marks, data_only=True)
-        for title, columns in READ.items():
-            headings, *values = workbook[title].values
-            for number, cells in enumerate(values, start=2):
-                row = dict(zip(headings, cells, strict=True))
-                if lost := set(columns) - set(row):
-                    raise KeyError(*lost)
-                if row["key"] or row["question"]:
-                    rows.append((f"sheet {title}, row {number}", row))
-    except (BadZipFile, KeyError, ValueError) as error:
-        raise ValueError(
-            f"{course.marks} is damaged, or has lost a sheet or column ({error}). Mend it, or "
-            f"{START_AFRESH}"
-        ) from error
-    return rows
-
-
-def _valid_mark(mark: object, out_of: float) -> float | None:
-    if mark is None:
-        return None
-    if isinstance(mark, bool) or not isinstance(mark, int | float) or not 0 <= mark <= out_of:
-        raise ValueError(f"the mark must be a number from 0 to {out_of:g}, not {mark!r}.")
-    return float(mark)
 
 
 def _height(row: dict[str, Any], columns: dict[str, int]) -> int:

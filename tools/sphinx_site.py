@@ -11,7 +11,7 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxRole
 
 from blindcent_lite.notebook import MODE_VARIABLE
-from classroom import site_handouts
+from classroom.handouts import site_handouts
 from tools.chapters import ROOT, STARTUP, site_run
 from tools.install import WHEEL, build_wheel, install_cell
 from tools.readable import quoted, readable

@@ -4,20 +4,21 @@ from unittest.mock import patch
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from nbgrader.utils import is_solution
 from openpyxl import load_workbook
 
-from classroom import Course, make_handouts
 from classroom.__main__ import main
-from classroom.course import cell_name, read_notebook, write_notebook
+from classroom.course import Course, cell_name, read_notebook, write_notebook
+from classroom.handouts import make_handouts
+from classroom.repair import Handout
 
 
 class Class:
     """A course folder, with ways to act as its students and its teacher."""
 
     def __init__(self, folder, template=None):
-        self.folder = folder
+        self.folder, self.template = folder, template
         self.course = Course(folder / "course")
         self.submissions = folder / "submissions"
         if template:
@@ -26,6 +27,21 @@ class Class:
 
     def handout(self, number):
         return read_notebook(*self.course.handouts.glob(f"{number}-*.ipynb"))
+
+    def frame(self, number):
+        return Handout(self.course, *self.course.select(str(number)))
+
+    def another_class(self):
+        return Class(self.folder / "other", self.template)
+
+    def set_points(self, name, points):
+        """Edit the book's copy of an assignment, and make the handouts again."""
+        (path,) = self.course.nbgrader.glob(f"source/{name[0]}-*/*.ipynb")
+        source = read_notebook(path)
+        next(cell for cell in source.cells if cell.id == name).metadata.nbgrader.points = points
+        write_notebook(source, self.folder / path.name)
+        with patch.multiple("classroom.handouts", SOURCES=self.folder, ASSIGNMENTS=[path.stem]):
+            make_handouts(self.course)
 
     def solved(self, number, changes=None):
         """The handout with the model answers. A change is a cell's new text, or (old, new)."""
@@ -53,10 +69,12 @@ class Class:
         main(["grade", *map(str, arguments), "--course", str(self.course.folder)])
         return self.grades(assignment)
 
-    def grades(self, assignment="1"):
+    def lines(self):
         with self.course.grades.open(encoding="utf-8-sig", newline="") as file:
-            rows = list(csv.DictReader(file))
-        return {row["student"]: row for row in rows if row["assignment"][:1] == assignment}
+            return list(csv.DictReader(file))
+
+    def grades(self, assignment="1"):
+        return {row["student"]: row for row in self.lines() if row["assignment"][:1] == assignment}
 
     def workbook(self, sheet="Answers"):
         headings, *rows = load_workbook(self.course.marks)[sheet].values
@@ -121,7 +139,7 @@ def small_course(tmp_path_factory):
         write_notebook(small_assignment(name[0]), folder / f"{name}.ipynb")
     with patch.multiple("classroom.handouts", SOURCES=folder, ASSIGNMENTS=names):
         make_handouts(Course(folder / "course"))
-    main(["answers", "--reveal=1", f"--course={folder / 'course'}"])  # run once for all copies
+    main(["answers", "--reveal=1,2", f"--course={folder / 'course'}"])  # run once for all copies
     return folder / "course"
 
 
@@ -135,6 +153,22 @@ def school(tmp_path_factory, book_course):
 def small(tmp_path, small_course):
     """A class with two small assignments."""
     return Class(tmp_path, small_course)
+
+
+@pytest.fixture
+def no_kernel(monkeypatch):
+    """Run the tests' own notebooks in this process, which is all that differs from grading."""
+
+    def run(notebook, *_):
+        names = {"print": lambda *_: None}
+        for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+            try:
+                exec(cell.source, names)
+            except Exception as error:
+                cell.outputs = [new_output("error", ename=type(error).__name__, traceback=[])]
+        return {}
+
+    monkeypatch.setattr("classroom.autograding.run_contained", run)
 
 
 @pytest.fixture

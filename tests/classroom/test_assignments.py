@@ -5,9 +5,11 @@ import json
 import pytest
 from bs4 import BeautifulSoup
 
-from classroom import Options, grade
 from classroom.__main__ import main
 from classroom.course import ASSIGNMENTS
+from classroom.marks import load_marks
+from classroom.records import load_records
+from classroom.results import load_result
 
 NUMBERS = range(1, 6)
 
@@ -102,14 +104,18 @@ def results(school):
                 school.hand_in(
                     f"{student}/{name}.ipynb", school.solved(number, work[number] | quick)
                 )
-    graded = grade(school.course, school.submissions, Options(time_limit=300))
+    school.grade(school.submissions, "--time-limit=300")
+    course, marks = school.course, load_marks(school.course)
+    graded = [load_result(course, one, marks) for one in load_records(course) if one.assignment]
     return {(result.student, int(result.assignment[0])): result for result in graded}
 
 
 def failed(result):
     assert result.answers, result.notes
     return {
-        a.question.name for a in result.answers if not a.question.by_hand and a.score < a.out_of
+        a.question.name
+        for a in result.answers
+        if not a.question.by_hand and a.score < a.question.points
     }
 
 
@@ -125,8 +131,10 @@ def test_the_model_answers_earn_every_automatic_point(results, number):
 
 
 @pytest.mark.parametrize("number", NUMBERS)
-def test_a_blank_handout_earns_nothing(results, number):
-    assert (results["blank", number].status, results["blank", number].total) == ("complete", 0)
+def test_a_blank_handout_passes_no_test_and_is_no_zero(results, number):
+    result = results["blank", number]
+    assert {answer.automatic for answer in result.answers} == {0}
+    assert (result.status, result.total) == ("not graded", None)
 
 
 @pytest.mark.parametrize("number", NUMBERS)
@@ -189,6 +197,13 @@ def test_every_question_has_a_hint_or_a_rubric_and_every_formula_is_typeset(scho
         page = BeautifulSoup(school.page("model", number), "html.parser")
         assert page.select("img.formula")
         assert not page.select(".math code")
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_no_two_rows_of_a_feedback_table_share_a_title(school, results, number):
+    table = BeautifulSoup(school.page("model", number), "html.parser").table
+    titles = [next(row.strings) for row in table.select("tr")]
+    assert len(set(titles)) == len(results["model", number].answers)
 
 
 def test_a_written_answer_is_marked_beside_its_figure_and_the_models(school, results):

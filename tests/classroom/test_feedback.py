@@ -53,7 +53,7 @@ def test_formulas_are_typeset(text, drawn):
 )
 def test_a_displayed_formula_is_never_read_as_markdown(before, opening, closing, tex, drawn):
     page = show(new_markdown_cell(f"{before}{opening}{tex}{closing}and *more*."))
-    assert [symbols(picture) for picture in page.select(".display img")] == [drawn]
+    assert [symbols(picture) for picture in page.select("[style*=block] img")] == [drawn]
     assert page.text.split() == ["So", "and", "more."]
 
 

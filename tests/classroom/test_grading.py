@@ -4,8 +4,8 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from openpyxl import load_workbook
 
-from classroom import make_handouts
 from classroom.course import read_notebook, write_notebook
+from classroom.handouts import make_handouts
 
 FILE = "1-centrality-and-filters.ipynb"
 LIMIT = 30  # ample for an honest cell on a busy machine, and the endless loop waits this long
@@ -186,7 +186,7 @@ def test_questions_cannot_be_renamed_under_graded_work(school, rows, tmp_path, m
         notebook.cells.pop()
         write_notebook(notebook, tmp_path / source.name)
     monkeypatch.setattr("classroom.handouts.SOURCES", tmp_path)
-    with pytest.raises(ValueError, match="has graded work.*1-race"):
+    with pytest.raises(ValueError, match="1-race.*has graded work"):
         make_handouts(school.course)
 
 

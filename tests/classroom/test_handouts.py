@@ -1,7 +1,5 @@
 import base64
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -9,8 +7,8 @@ from nbgrader.utils import is_solution
 
 import blindcent_lite as bc
 from blindcent_lite.metrics import rank_correlation
-from classroom import Course, make_handouts, site_handouts
-from classroom.course import ASSIGNMENTS, SOURCES, read_notebook
+from classroom.course import ASSIGNMENTS, SOURCES, Course, read_notebook
+from classroom.handouts import make_handouts, site_handouts
 from classroom.mystery import class_mystery, draw_mystery
 
 CAPSTONE = "5-mystery-network.ipynb"
@@ -58,8 +56,7 @@ def test_a_lost_secret_is_not_silently_replaced(tmp_path):
 
 
 def test_the_site_gets_five_practice_handouts_and_nothing_else(school, tmp_path):
-    command = [sys.executable, "-m", "classroom", "site-handouts", tmp_path / "first"]
-    subprocess.run(command, cwd=SOURCES.parents[1], check=True)
+    site_handouts(tmp_path / "first")
     site_handouts(tmp_path / "second")
     assert sorted(path.stem for path in (tmp_path / "first").iterdir()) == list(ASSIGNMENTS)
     first, second = (read_notebook(tmp_path / name / CAPSTONE) for name in ("first", "second"))

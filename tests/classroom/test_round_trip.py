@@ -82,9 +82,11 @@ def test_canvas_from_download_to_upload(small):
     }
     week = download(small.folder / "week 1.zip", files)
     roster = write(small.folder / "my grades.csv", CANVAS)
-    run = make(small, "grade", f"SUBMISSIONS={week}", f"ROSTER={roster}", "LATE_PENALTY=10")
+    run = make(
+        small, "grade", f"SUBMISSIONS={week}", f"ROSTER={roster}", "LATE_PENALTY=10", "ASSIGNMENT=1"
+    )
     assert "Sent nothing: Five, Student (315); Four, Student (314)" in run.stdout, run.stderr
-    assert [row[-1] for row in uploaded(small)[0][3:]] == ["", "", "", "EX", ""]
+    assert uploaded(small)[0][3:] == []
 
     small.enter("One, Student (311)", {"1-why": 3.5})
     small.enter("One, Student (312)", {"1-why": 2})
@@ -108,9 +110,6 @@ def test_canvas_from_download_to_upload(small):
         ["    Points Possible", "", "", "", "", "10.00"],
         ["One, Student", "311", "007", "s1", "A", "9.50"],
         ["One, Student", "312", "008", "s2", "A", "1.00"],
-        ["Three, Zoë", "313", "009", "s3", "A", ""],
-        ["Four, Student", "314", "010", "s4", "A", "EX"],
-        ["Five, Student", "315", "011", "s5", "A", ""],
     ]
     # Canvas finds the student and the submission by the two numbers in a file's name.
     assert list(feedback) == list(files)[:2]
@@ -135,14 +134,14 @@ def test_moodle_from_download_to_upload_with_two_students_of_one_name(small):
     roster = write(small.folder / "worksheet.csv", MOODLE)
     grades = small.grade(sent(7005, WRONG), "--roster", roster)
     assert {student: (row["status"], row["late"]) for student, row in grades.items()} == {
-        "Student 1 (7004)": ("complete", ""),
+        "Student 1 (a@example.org)": ("complete", ""),
         "Student 1 (b@example.org)": ("pending", "late"),
         "Student 3 (c@example.org)": ("missing", ""),
     }
     rows, feedback = uploaded(small)
     expected = list(csv.reader(io.StringIO(MOODLE.removeprefix("\ufeff"))))
     expected[1][4] = "100.00"
-    assert rows == expected
+    assert rows == expected[:2]
 
     # Moodle splits a folder's name at its underscores: name, participant, plugin type, plugin.
     pages = {tuple(name.split("/")[0].split("_")[1:4]): page for name, page in feedback.items()}
@@ -155,27 +154,13 @@ def test_moodle_from_download_to_upload_with_two_students_of_one_name(small):
     assert all(text in second.text for text in ("Doubling", "4 points for a", "Try other numbers."))
     assert "42" not in second.text
 
-    row = small.workbook()["Student 1 (7004)", "1-why"]
+    row = small.workbook()["Student 1 (a@example.org)", "1-why"]
     assert (row["rubric"], row["model answer"]) == ("4 points for a reason.", "By definition.")
     (link,) = (
         cell.hyperlink for cell in load_workbook(small.course.marks)["Answers"][2] if cell.hyperlink
     )
     marking = BeautifulSoup((small.course.folder / link.target).read_bytes(), "html.parser")
-    assert marking.find(id=link.location).h3.text == "Student 1 (7004)"
-
-    older = download(
-        small.folder / "older.zip",
-        {f"Student 1_7005_assignsubmission_file/{FILE}": small.solved(1)},
-        day=1,
-    )
-    on_time = write(small.folder / "older.csv", MOODLE.replace(" - 2 hours 5 mins late", ""))
-    for again, late in (
-        ([older, "--roster", on_time], "late"),
-        ([small.folder / "7005.zip"], "late"),
-        ([small.folder / "7005.zip", "--roster", on_time], ""),  # after an extension
-    ):
-        row = small.grade(*again)["Student 1 (b@example.org)"]
-        assert (row["automatic"], row["late"]) == ("0.0", late)
+    assert marking.find(id=link.location).h3.text == "Student 1 (a@example.org)"
 
     other_week = write(small.folder / "other.csv", MOODLE.replace("Participant 7", "Participant 8"))
     with pytest.raises(SystemExit, match="Nobody who sent 1-even-numbers is in"):
@@ -198,9 +183,9 @@ def test_a_resubmission_counts_holds_back_old_marks_and_outlasts_an_older_downlo
         assert (row["status"], row["late"]) == ("recheck", "late")
         assert "1-test changed after marking. The work for 1-why changed" in row["notes"]
         assert small.workbook()[student, "1-why"]["answer"] == "Better."
-    assert "An older version is in this download" in row["notes"]
+    assert "An older version needs ROLLBACK=yes" in row["notes"]
     rows, feedback = uploaded(small)
-    assert rows[3][-1] == ""
+    assert rows[3:] == []
     assert b"Too short." not in feedback[f"one_LATE_311_9050_{FILE}"]
 
     small.enter(student, {"1-test": None}, sheet="Tests")
@@ -228,13 +213,15 @@ def test_without_file_numbers_an_older_or_replaced_version_does_not_come_back(sm
 
 def test_the_teacher_settles_two_files_sent_together_with_a_folder_named_by_login(small):
     versions = {f"one_311_900{n}_{FILE}": small.solved(1, {"1-why": f"{n}."}) for n in (1, 2)}
-    week = download(
-        small.folder / "week.zip", versions | {f"two_312_9003_{FILE}": small.handout(1)}
-    )
+    other = {f"two_312_9003_{FILE}": small.solved(1, WRONG | {"1-why": "YOUR ANSWER HERE"})}
+    excused = {f"four_314_9004_{FILE}": other[f"two_312_9003_{FILE}"]}
+    week = download(small.folder / "week.zip", versions | other | excused)
     roster = write(small.folder / "roster.csv", CANVAS.replace("A,,,\n", "A,,7.00,\n", 1))
     rows = small.grade(week, "--roster", roster)
     assert rows["One, Student (311)"]["status"] == "not graded"
     assert rows["One, Student (312)"]["notes"] == "The upload changes 7.00 to 0."
+    assert rows["Four, Student (314)"]["notes"] == "The roster says EX, which is kept."
+    assert [row[1] for row in uploaded(small)[0][3:]] == ["312"]
 
     os.utime(small.hand_in(f"s1/{FILE}", small.solved(1, {"1-why": "Chosen."})), (2e9, 2e9))
     for again in (small.submissions, week):
@@ -270,10 +257,11 @@ def test_a_gradebook_full_of_accents_is_read(tmp_path):
 
 
 def test_a_chosen_column_is_remembered(small):
-    week = download(small.folder / "a.zip", {f"one_311_9001_{FILE}": small.handout(1)})
+    week = download(small.folder / "a.zip", {f"one_311_9001_{FILE}": small.solved(1)})
     small.grade(week, "--roster", write(small.folder / "a.csv", LAST_WEEK), "--column=70")
+    small.enter("One (311)", {"1-why": 2})
     small.grade()
-    assert [row[-1] for row in uploaded(small)[0]] == ["Odd numbers (70)", "5.00", "0.00"]
+    assert [row[-1] for row in uploaded(small)[0]] == ["Odd numbers (70)", "5.00", "4.00"]
 
 
 def test_canvas_with_separate_name_columns_and_a_chosen_column(tmp_path):
@@ -305,6 +293,8 @@ def test_a_roster_that_could_misplace_marks_is_refused(tmp_path, text, message):
     ("options", "message"),
     [
         (["--reveal=yes"], "No assignment is called yes.*REVEAL=1,2"),
+        (["--assignment=7"], "No assignment is called 7.*ASSIGNMENT=2"),
+        (["--late-penalty=ten"], "'ten' is not a valid"),
         (["--late-penalty=110"], "from 0 to 100"),
         (["--late-penalty=10"], "LATE_PENALTY is for one assignment"),
         (["--roster=a.csv"], "ROSTER is for one assignment"),

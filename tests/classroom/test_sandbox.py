@@ -1,5 +1,7 @@
 """A submission that tries the course folder which this test made, and this test's own server."""
 
+import os
+import shutil
 import socket
 
 import pytest
@@ -45,6 +47,29 @@ print("found", list(pathlib.Path({str(small.course.folder)!r}).iterdir()))"""
     small.hand_in("one/1-even-numbers.ipynb", small.solved(1, {"1-code": code}))
     small.grade(small.submissions)
     assert "DATA\nfound []" in small.page("one")
+
+
+def pretend(small, monkeypatch, script):
+    """Put a script that is called bwrap first on the PATH."""
+    (small.folder / "bwrap").write_text(f'#!/bin/sh\n{script}\nexec {shutil.which("bwrap")} "$@"')
+    (small.folder / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(small.folder), prepend=os.pathsep)
+
+
+def test_an_old_bubblewrap_works_and_hides_the_teachers_environment(small, monkeypatch):
+    pretend(small, monkeypatch, 'case "$*" in *--clearenv*) exit 1;; esac')
+    monkeypatch.setenv("PRIVATE", "yes")
+    code = "import os\nprint(os.environ.get('PRIVATE', 'un' + 'set'))"
+    small.hand_in("one/1-even-numbers.ipynb", small.solved(1, {"1-code": code}))
+    small.grade(small.submissions)
+    assert "unset" in small.page("one")
+
+
+def test_a_bubblewrap_that_cannot_start_is_not_said_to_need_installing(small, monkeypatch):
+    pretend(small, monkeypatch, "echo No permission >&2; exit 1")
+    with pytest.raises(SystemExit, match="cannot start: No permission") as refusal:
+        small.grade(small.submissions)
+    assert "install" not in str(refusal.value)
 
 
 def test_without_bubblewrap_grading_stops_and_says_what_to_do(small, monkeypatch):

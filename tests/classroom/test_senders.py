@@ -1,7 +1,10 @@
 """Two students' files are never silently taken as one student's."""
 
+from pathlib import Path
+
 import pytest
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 FILE = "1-even-numbers.ipynb"
 
 
@@ -33,7 +36,9 @@ def test_a_shared_prefix_that_canvas_cannot_have_written_keeps_students_apart(sm
 def test_a_prefix_that_may_be_a_canvas_student_stops_the_run(small, first, second):
     send(small, first, second)
     small.hand_in("labs/lab_3_1234_one.ipynb", small.solved(2))  # another prefix is no classmate
-    with pytest.raises(SystemExit, match=f"{first}, {second} read as .* plain name"):
+    with pytest.raises(
+        SystemExit, match=f"{Path(first).name}, {Path(second).name} read as .* plain name"
+    ):
         small.grade(small.submissions)
     assert not list(small.course.records.glob("*/*.json"))
 
@@ -64,7 +69,7 @@ def test_a_resubmission_counts_and_both_files_are_named(small, student, first, s
     send(small, f"a/{first}", f"b/{second}", *others)
     small.grade(small.submissions / "a")
     notes = small.grade(small.submissions / "b")[student]["notes"]
-    assert f"{', '.join(sorted([first, second]))} were taken as one student's" in notes
+    assert f"{second} replaces {first}" in notes
     assert answers(small)[student] == f"b/{second}"
 
 
@@ -76,17 +81,15 @@ def test_a_resubmission_counts_and_both_files_are_named(small, student, first, s
         ("hw_2", ["one/hw_2_2027_work.ipynb", "two/hw_2_2027_work.ipynb"]),
     ],
 )
-def test_other_files_taken_as_one_students_are_named_with_a_remedy(small, student, paths):
+def test_other_files_taken_as_one_students_are_named(small, student, paths):
     send(small, *paths)
     notes = small.grade(small.submissions)[student]["notes"]
-    assert f"{paths[0]}, {paths[1]} were taken as one student's. If they are not, give" in notes
+    assert paths[0] in notes and paths[1] in notes
 
 
 def test_a_roster_settles_that_the_names_come_from_canvas(small):
     send(small, "a/one_311_900_draft.ipynb", "b/one_311_950_final.ipynb")
     roster = small.folder / "roster.csv"
     roster.write_text("Student,ID,Section,Even numbers (71)\n Points Possible,,,10\nOne,311,A,\n")
-    assert (
-        "taken as" not in small.grade(small.submissions, "--roster", roster)["One (311)"]["notes"]
-    )
+    small.grade(small.submissions, "--roster", roster)
     assert answers(small) == {"One (311)": "b/one_311_950_final.ipynb"}

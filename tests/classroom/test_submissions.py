@@ -1,26 +1,17 @@
 """Folders as teachers receive them. Nothing here starts a kernel."""
 
-import io
-from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED
 
-import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from classroom.course import ASSIGNMENTS, student_id
-from classroom.repair import repair
-from classroom.submissions import find_submissions
+from classroom.repair import Handout
+from classroom.sorting import sort_files
+from classroom.submissions import read_download
+from tests.classroom.platform_files import zipped
 
 FIRST = "1-centrality-and-filters"
-
-
-def zipped(files, method=ZIP_DEFLATED):
-    with ZipFile(packed := io.BytesIO(), "w", method) as archive:
-        for name, content in files.items():
-            archive.writestr(
-                name, nbformat.writes(content) if isinstance(content, dict) else content
-            )
-    return packed.getvalue()
 
 
 @pytest.fixture
@@ -31,8 +22,8 @@ def find(school, tmp_path):
                 (tmp_path / path).write_bytes(content)
             else:
                 school.hand_in(tmp_path / path, content)
-        handouts = {name: school.handout(int(name[0])) for name in ASSIGNMENTS}
-        found = find_submissions(tmp_path / download, handouts)
+        handouts = {name: Handout(school.course, name) for name in ASSIGNMENTS}
+        found = sort_files(read_download(tmp_path / download, handouts), [], set())
         return sorted(found, key=lambda one: one.sender.student)
 
     return write_and_find
@@ -73,7 +64,7 @@ def test_the_cells_decide_the_assignment_even_without_metadata(school, find):
 def test_two_different_versions_are_not_guessed_between(school, find):
     second = school.solved(1, {"1-race": "Second thoughts."})
     (found,) = find({"one/one.ipynb": school.solved(1), "one/two.ipynb": second})
-    assert not found.cells
+    assert not found.notebook
     assert "one/one.ipynb, one/two.ipynb" in found.notes[0]
 
 
@@ -86,8 +77,8 @@ def test_copies_checkpoints_and_the_untouched_handout_do_no_harm(school, find):
             "one/.ipynb_checkpoints/mine-checkpoint.ipynb": school.solved(1, {"1-race": "Old."}),
         }
     )
-    assert found.cells
-    assert found.file.startswith("one/mine")
+    assert found.notebook
+    assert found.path.startswith("one/mine")
 
 
 def test_nameless_and_foreign_notebooks_are_reported(school, find):
@@ -110,7 +101,7 @@ def test_notebooks_are_read_from_a_students_zip_inside_a_zipped_download(school,
     files = {"one_311_900_work.zip": own, f"two_312_901_{FIRST}.ipynb": school.solved(1)}
     found = find({"week 1.zip": zipped(files)}, download)
     assert [(one.sender.student, one.notes) for one in found] == [("one_311", []), ("two_312", [])]
-    assert all(one.cells for one in found)
+    assert all(one.notebook for one in found)
 
 
 def test_a_zip_may_be_named_after_its_student_or_hold_a_zipped_folder(school, find):
@@ -133,14 +124,14 @@ def test_a_zip_may_be_named_after_its_student_or_hold_a_zipped_folder(school, fi
 def test_a_zip_past_a_limit_costs_only_its_sender(school, find, files, method, cause):
     large = zipped({name: bytes(size * 10**6) for name, size in files.items()}, method)
     one, two = find({"one_311_900_a.zip": large, f"two_312_901_{FIRST}.ipynb": school.solved(1)})
-    assert (one.assignment, one.cells, two.notes) == (FIRST, [], [])
+    assert (one.assignment, one.notebook, two.notes) == (FIRST, None, [])
     assert cause in one.notes[0]
 
 
 def test_last_weeks_notebook_in_this_weeks_download_does_not_count_for_last_week(school, find):
     sent = {"one_1_91_a.ipynb": 1, "two_2_92_a.ipynb": 2, "three_3_93_a.ipynb": 2}
     one, *_ = find({name: school.solved(number) for name, number in sent.items()})
-    assert (one.assignment, one.cells) == ("2-cone-selection", [])
+    assert (one.assignment, one.notebook) == ("2-cone-selection", None)
     assert f"holds {FIRST}, not 2-cone-selection" in one.notes[0]
 
 
@@ -155,7 +146,7 @@ def test_last_weeks_notebook_in_this_weeks_download_does_not_count_for_last_week
 def test_a_namesakes_work_does_not_hide_a_wrong_file(school, find, names, sends_notebook):
     wrong = school.solved(1) if sends_notebook else b"%PDF"
     first, *_ = find(dict(zip(names, [wrong, school.solved(2), school.solved(2)], strict=True)))
-    assert (first.assignment, first.cells) == ("2-cone-selection", [])
+    assert (first.assignment, first.notebook) == ("2-cone-selection", None)
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("zoë", "utf-8"), ("zoë_", "cp437")])
@@ -180,7 +171,7 @@ def test_a_function_rewritten_in_a_new_cell_is_neither_overwritten_nor_tested_ea
     cells = [c for c in school.solved(1).cells if c.id not in ("1-tie", "1-tie-test")]
     place = [cell.id for cell in cells].index("1-tie-text") + 1
     cells.insert(place, new_code_cell("def best_new_tie(): ..."))
-    notebook, notes = repair(cells, school.handout(1))
+    notebook, notes = Handout(school.course, FIRST).repair(cells)
     own, stub, test = notebook.cells[place : place + 3]
     assert (own.source, stub.source, test.id) == ("def best_new_tie(): ...", "", "1-tie-test")
     assert notes == ["Deleted cells were restored: 1-tie, 1-tie-test."]
@@ -188,6 +179,6 @@ def test_a_function_rewritten_in_a_new_cell_is_neither_overwritten_nor_tested_ea
 
 def test_an_answer_typed_into_the_question_is_kept(school):
     cells = school.solved(1, {"1-race-text": "My answer."}).cells
-    notebook, notes = repair(cells, school.handout(1))
+    notebook, notes = Handout(school.course, FIRST).repair(cells)
     assert [cell.source for cell in notebook.cells].count("My answer.") == 1
     assert notes == ["Edited cells were restored: 1-race-text."]
