@@ -163,8 +163,9 @@ def _limits(ranking: Ranking, presence: np.ndarray) -> np.ndarray:
 def _edge_list(
     findings: Findings, ranking: Ranking, back: np.ndarray, labels: pd.Index
 ) -> pd.DataFrame:
-    # Under the fallback, a driver alone would make every pair stand out.
-    shown = findings.found or not findings.credible and findings.alone.misfit > tuning.GOOD_MISFIT
+    # Ample samples can show that drivers explain every pair. Scarce ones leave the pairs as leads.
+    scarce = findings.data.samples < tuning.AMPLE_SAMPLES * len(labels)
+    shown = findings.found or scarce and findings.alone.loadings.size > 0
     source, target = np.nonzero(np.triu(ranking.chance[np.ix_(back, back)] > 1 / 2, 1) & shown)
     effects = findings.lags.effects if findings.lags else np.zeros_like(ranking.chance)
     matrices = {

@@ -188,11 +188,10 @@ def drivers_alone(data: Data) -> Fit:
         )
         loadings = directions * np.sqrt(np.outer(levels, strengths))
         levels = _refit_levels(levels, residuals, directions)[0].clip(min=data.ridge)
-    squares, free = data.samples * np.sum(residuals**2), len(levels) - len(strengths)
+    cost = data.samples * np.sum(residuals**2) / 4 + len(strengths) * data.charge
     empty, prior = np.zeros_like(residuals), Prior(0 * sure, 0, 0)
-    fit = Fit(weigh(empty, empty + 1, prior), prior, empty, 0, sure, loadings, len(strengths))
-    return replace(
-        fit, cost=squares / 4 + len(strengths) * data.charge, misfit=squares / (free**2 - free)
+    return Fit(
+        weigh(empty, empty + 1, prior), prior, empty, 0, sure, loadings, len(strengths), cost=cost
     )
 
 

@@ -76,11 +76,16 @@ def from_correlations(data: Data, tick: Callable[[], object]) -> Ranking:
         )
         tick()
     view = mirrored(matrix_power(data.eigen, power, data.ridge))
-    weights = view / (abs(typical_edge(view)) + 1e-300)
-    chance = first_edges(view, 1 / 2 / np.sqrt(data.samples))[0].chance * (
-        weights > tuning.STANDS_OUT
+    # A driver lifts every pair, so size is measured from the median, and noise from 0.
+    weights = mirrored(view - np.median(view)) / (typical_edge(view) - np.median(view) + 1e-300)
+    edges = first_edges(view, 1 / 2 / np.sqrt(data.samples))[0]
+    return Ranking(
+        weights,
+        edges.chance * (weights > tuning.STANDS_OUT),
+        rank(data.eigen),
+        np.array(repeats),
+        np.array(repeats),
     )
-    return Ranking(weights, chance, rank(data.eigen), np.array(repeats), np.array(repeats))
 
 
 def with_bias(ranking: Ranking, fits: list[Fit], in_part: bool) -> Ranking:

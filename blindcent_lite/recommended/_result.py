@@ -29,8 +29,9 @@ class PooledEstimate(Estimate):
         `source`, `target`, `weight` (about 1 for a typical edge) and `chance` of being linked.
         Under the fallback, that chance only weighs the pair against sampling noise.
         `forward` is how much the source's last value moves the target, in standard deviations,
-        and `backward` is the reverse. Both are 0 if no lag was found. The table is empty if noise
-        and drivers explain the data. ``networkx.from_pandas_edgelist`` takes it.
+        and `backward` is the reverse. Both are 0 if no lag was found. If no network was found
+        the table is empty, unless there are drivers and under ten samples for each node, which are
+        too few to rule one out. ``networkx.from_pandas_edgelist`` takes it.
     signs : Series of shape (nodes,)
         −1 for each column that was taken as reversed, and 1 for the rest, which are the majority.
         The edges and the drivers describe the columns times these signs.

@@ -12,6 +12,7 @@ from blindcent_lite.baselines import lasso_centrality
 from blindcent_lite.metrics import rank_correlation
 from blindcent_lite.simulation import influence_matrix, simulate, simulate_driven
 from tests.benchmarks.timing import Row, against, duration, peak_memory, timed
+from tests.processes import spillover
 
 
 def measure():
@@ -97,9 +98,11 @@ def pooled_estimator():
 
 def large():
     signals, _ = sparse_case(5000, 1000)
+    graph = graphs.erdos_renyi(1000, np.log(1000) / 1000, rng=0)
     for table, detail, limit in [
         (signals, "", 15),
         (with_driver(signals), " with a hidden driver", 60),
+        (spillover(graphs.adjacency(graph), 5000, np.random.default_rng(0)), " with lags", 60),
     ]:
         seconds, _ = timed(bc.estimate_centrality, table, repeats=3)
         what = f"`estimate_centrality`, 5,000 × 1,000{detail}"

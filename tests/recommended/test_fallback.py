@@ -85,7 +85,7 @@ def test_the_edges_are_those_of_the_graph_that_the_fallback_ranks():
     y = rng.multivariate_normal(np.zeros(40), np.exp(-distance / 0.4) + 0.05 * np.eye(40), 2000)
     estimate = estimate_centrality(y)
     edges, root = estimate.edges, sqrtm(np.corrcoef(y.T)).real
-    assert "correlations alone" in estimate.reason and 40 <= len(edges) < 120
+    assert "correlations alone" in estimate.reason and 40 <= len(edges) < 80
     assert np.corrcoef(edges.weight, root[edges.source, edges.target])[0, 1] > 0.99
     assert root[edges.source, edges.target].min() > np.quantile(root, 0.8)
 
@@ -95,3 +95,14 @@ def test_rows_that_nearly_sum_to_zero_do_not_invert_it():
     graph = graphs.barabasi_albert(40, 2, rng=rng)
     y = simulate(graph, filters.square_root, 2000, rng=rng)
     assert fallback_accuracy(graph, y.sub(0.9 * y.mean(axis=1), axis=0)) > 0.7
+
+
+@pytest.mark.parametrize(
+    ("samples", "swing", "listed"), [(60, 1, True), (60, 0, False), (600, 1, False)]
+)
+def test_with_no_network_pairs_are_listed_only_if_few_samples_show_a_driver(samples, swing, listed):
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        y = rng.normal(size=(samples, 20)) + swing * rng.normal(size=(samples, 1))
+        estimate = estimate_centrality(y)
+        assert estimate.model_fit == "unclear" and estimate.edges.empty != listed
