@@ -45,12 +45,8 @@ def steps(
         moments -= np.einsum("li,lij->ij", own, blocks[1:, 1])
         return (left * sureness).T @ moments @ right, own, (squares - np.vdot(own, pull)) / 2
 
-    guess, prior, pairs = (
-        np.zeros((nodes, nodes)),
-        first_prior(nodes, tuning.LAG_DEGREE),
-        1 - np.eye(nodes),
-    )
-    live = precision > 1e-8 * precision.max()
+    pairs, prior = 1 - np.eye(nodes), first_prior(nodes, tuning.LAG_DEGREE)
+    guess, live = np.zeros_like(pairs), precision > 1e-8 * precision.max()
     excess = np.sum(refit(guess)[0][live] ** 2 / precision[live] - 1)
     variance, unit, misfit = excess / precision.sum(), 0.0, 1.0
     counts = usual = np.where(FORWARD == BACKWARD, 1, tuning.ONE_WAY)
