@@ -53,11 +53,18 @@ def _assignments_of(files: list[Submission], records: list[Record]) -> set[str]:
     ]
     held = map_reduce(telling, lambda one: one.student, lambda one: one.assignment, set)
     for name, count in Counter(map(max, held.values())).items():
-        if 3 * count >= 2 * len(held) and {name} in held.values():
+        # A platform zips the whole class. New files from only some of those who sent this
+        # assignment before may be mended work, sent to the next one by mistake.
+        doubtful = (files[0].file.zipped and not known) and {True, False} == {
+            record.sender.student in named
+            for record in records
+            if record.assignment == name and record.sent_as
+        }
+        if 3 * count >= 2 * len(held) and {name} in held.values() and not doubtful:
             return {name}
-    holds = ", ".join(sorted({one.assignment for one in files} - {""}))
     raise ValueError(
-        f"The {files[0].sender.platform} download with {files[0].path} holds {holds}, and "
+        f"The {files[0].sender.platform} download with {files[0].path} holds "
+        f"{', '.join(sorted({one.assignment for one in files} - {''}))}, and "
         "does not show which one it is for. Add its number, as in ASSIGNMENT=2. If several "
         "downloads were unzipped together, give each a folder of its own."
     )

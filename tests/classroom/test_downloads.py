@@ -99,6 +99,15 @@ def test_a_download_that_may_be_for_either_assignment_waits_to_be_told(small, pl
     )
 
 
+def test_last_weeks_work_mended_and_sent_early_to_the_next_assignment_replaces_nothing(small):
+    first_week(small, canvas := Canvas())
+    options = export(small, canvas, 2, {1: small.solved(1, {"1-why": "Mended."})}, 1)
+    with pytest.raises(SystemExit, match="does not show which one .* ASSIGNMENT=2"):
+        small.grade(*options)
+    small.grade(*options, "--assignment=2")
+    assert canvas.uploaded(small.course, 1) == dict.fromkeys(STUDENTS, 100)
+
+
 def test_a_worksheet_cannot_take_the_place_of_another_assignments(small):
     first_week(small, Moodle())
     options = export(small, Moodle(), 2, {1: small.solved(1, {"1-why": "Mended."})}, 1)
